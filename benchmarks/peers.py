@@ -1,0 +1,117 @@
+"""Other libraries' community detection, each at its defaults, behind one signature.
+
+``PEERS[name](matrices, seed)`` takes symmetric matrices of one shape by view name, builds the peer's own
+graph, and returns a function of no arguments that runs the peer and returns a label per node. Building is
+thereby left out of timings. leidenalg sees the views; the others see their sum.
+"""
+
+import random
+from collections.abc import Callable, Mapping
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+Matrices = Mapping[str, sparse.csr_array]
+Run = Callable[[], np.ndarray]
+
+
+def summed(matrices: Matrices) -> sparse.csr_array:
+    """The views added into one graph."""
+    return reduce(add, matrices.values())
+
+
+def edges_of(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Source, target and weight of each undirected edge, once."""
+    upper = sparse.triu(matrix, format="coo")
+    return upper.row, upper.col, upper.data.astype(np.float64)
+
+
+def labels_of(communities: list[set[int]]) -> np.ndarray:
+    """A label per node, from a partition of the nodes 0..n-1."""
+    labels = np.empty(sum(map(len, communities)), dtype=np.int64)
+    for label, members in enumerate(communities):
+        labels[list(members)] = label
+    return labels
+
+
+def _igraph_of(matrix: sparse.csr_array) -> Any:
+    import igraph
+
+    source, target, weight = edges_of(matrix)
+    graph = igraph.Graph(n=matrix.shape[0], edges=np.column_stack([source, target]))
+    graph.es["weight"] = weight.tolist()
+    return graph
+
+
+def leidenalg_multiplex(matrices: Matrices, seed: int) -> Run:
+    import leidenalg
+
+    layers = [_igraph_of(matrix) for matrix in matrices.values()]
+
+    def run() -> np.ndarray:
+        membership, _ = leidenalg.find_partition_multiplex(
+            layers, leidenalg.ModularityVertexPartition, weights="weight", seed=seed
+        )
+        return np.asarray(membership)
+
+    return run
+
+
+def igraph_leiden(matrices: Matrices, seed: int) -> Run:
+    graph = _igraph_of(summed(matrices))
+
+    def run() -> np.ndarray:
+        random.seed(seed)  # igraph draws from Python's global generator
+        return np.asarray(graph.community_leiden("modularity", weights="weight").membership)
+
+    return run
+
+
+def networkit_plm(matrices: Matrices, seed: int) -> Run:
+    import networkit
+
+    matrix = summed(matrices)
+    source, target, weight = edges_of(matrix)
+    graph = networkit.Graph(matrix.shape[0], weighted=True)
+    graph.addEdges((weight, (source.astype(np.uint64), target.astype(np.uint64))))
+
+    def run() -> np.ndarray:
+        networkit.setSeed(seed, False)
+        return np.asarray(networkit.community.PLM(graph).run().getPartition().getVector())
+
+    return run
+
+
+def infomap_flat(matrices: Matrices, seed: int) -> Run:
+    import infomap
+
+    matrix = summed(matrices)
+    search = infomap.Infomap(silent=True, two_level=True, seed=seed + 1)  # its seeds start at 1
+    search.add_nodes(range(matrix.shape[0]))
+    search.add_links(zip(*(column.tolist() for column in edges_of(matrix)), strict=True))
+
+    def run() -> np.ndarray:
+        search.run()
+        modules = search.get_modules()
+        return np.array([modules[node] for node in range(matrix.shape[0])])
+
+    return run
+
+
+def networkx_louvain(matrices: Matrices, seed: int) -> Run:
+    import networkx as nx
+
+    graph = nx.from_scipy_sparse_array(summed(matrices))
+    return lambda: labels_of(nx.community.louvain_communities(graph, seed=seed, backend="networkx"))
+
+
+PEERS: dict[str, Callable[[Matrices, int], Run]] = {
+    "leidenalg": leidenalg_multiplex,
+    "igraph": igraph_leiden,
+    "plm": networkit_plm,
+    "infomap": infomap_flat,
+    "networkx": networkx_louvain,
+}
