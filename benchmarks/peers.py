@@ -2,7 +2,8 @@
 
 ``PEERS[name](matrices, seed)`` takes symmetric matrices of one shape by view name, builds the peer's own
 graph, and returns a function of no arguments that runs the peer and returns a label per node. Building is
-thereby left out of timings. leidenalg sees the views; the others see their sum.
+thereby left out of timings. leidenalg sees the views; the others see their sum. Infomap is asked for one
+flat partition, as the others give.
 """
 
 import random
@@ -94,8 +95,7 @@ def infomap_flat(matrices: Matrices, seed: int) -> Run:
     search.add_links(zip(*(column.tolist() for column in edges_of(matrix)), strict=True))
 
     def run() -> np.ndarray:
-        search.run()
-        modules = search.get_modules()
+        modules = search.run().modules()
         return np.array([modules[node] for node in range(matrix.shape[0])])
 
     return run
