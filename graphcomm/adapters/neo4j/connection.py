@@ -1,0 +1,178 @@
+"""Transactions on a borrowed driver: retried where that can help, and failing with one clear error."""
+
+import logging
+import os
+import random
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from graphcomm.errors import GraphcommError, InputError, ServerError
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+DEFAULT_URI = "bolt://localhost:7687"
+TRANSACTION_SECONDS = 600.0
+RETRY_SECONDS = 30.0
+CONNECT_SECONDS = 10.0
+
+
+class TransactionTooLargeError(ServerError):
+    """The server ran out of transaction memory. The same work may fit in smaller pieces."""
+
+
+class QueryError(InputError):
+    """The server rejected a statement, or the values that it met. ``code`` is Neo4j's status code."""
+
+    code = ""
+
+
+class Connection:
+    """One database, reached through a driver that stays the caller's and is never closed.
+
+    Threads may share a connection. Each transaction sees what earlier ones wrote, and what the caller wrote
+    with ``driver.execute_query``, on a cluster too. ``timeout`` is the seconds that one transaction may take,
+    and ``patience`` the seconds for which one is tried again. A server that has never answered gets no
+    second try, so that a wrong address fails at once.
+    """
+
+    def __init__(
+        self,
+        driver: neo4j.Driver,
+        database: str | None = None,
+        timeout: float = TRANSACTION_SECONDS,
+        patience: float = RETRY_SECONDS,
+    ) -> None:
+        if not isinstance(driver, neo4j.Driver):
+            raise InputError(
+                f"driver must come from neo4j.GraphDatabase.driver(uri, auth=...), not be a {type(driver).__name__}"
+            )
+        self.driver, self.database, self.timeout, self.patience = driver, database, timeout, patience
+        self._answered = False
+
+    def read(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[neo4j.Record]:
+        """The records of a query that only reads."""
+        return self.transact(lambda tx: list(tx.run(query, dict(parameters or {}))), write=False)
+
+    def write(self, query: str, parameters: Mapping[str, Any] | None = None) -> list[neo4j.Record]:
+        """Run and commit a query, which must be safe to repeat."""
+        return self.transact(lambda tx: list(tx.run(query, dict(parameters or {}))), write=True)
+
+    def transact(self, work: Callable[[neo4j.Transaction], T], *, write: bool) -> T:
+        """Call ``work`` in a transaction, which is committed if ``write`` and else rolled back.
+
+        ``work`` may run again, even after a commit whose answer was lost. What it raises rolls it back.
+        """
+        deadline, pause = None, 0.1
+        while True:
+            try:
+                return self._attempt(work, write)
+            except (exceptions.DriverError, exceptions.Neo4jError) as error:
+                deadline = deadline or time.monotonic() + self.patience
+                if not (self._answered and _may_pass(error) and time.monotonic() < deadline):
+                    raise self._explain(error) from None
+                logger.info("Trying again: %s", self._explain(error))
+            time.sleep(pause * random.uniform(0.5, 1))
+            pause = min(2 * pause, 2.0)
+
+    def _attempt(self, work: Callable[[neo4j.Transaction], T], write: bool) -> T:
+        with (
+            self.driver.session(
+                database=self.database,
+                default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+                bookmark_manager=self.driver.execute_query_bookmark_manager,
+                notifications_min_severity="OFF",
+            ) as session,
+            session.begin_transaction(metadata={"app": "graphcomm"}, timeout=self.timeout) as tx,
+        ):
+            self._answered = True
+            outcome = work(tx)
+            if not write:
+                tx.rollback()
+        return outcome
+
+    def _explain(self, error: exceptions.DriverError | exceptions.Neo4jError) -> GraphcommError:
+        if isinstance(error, exceptions.DriverError):
+            cause = (str(error).splitlines() or [type(error).__name__])[0]
+            if self._answered:
+                return ServerError(f"lost the connection to Neo4j ({cause})")
+            return ServerError(f"cannot connect to Neo4j ({cause}); check that it runs, and its address")
+        code, message = error.code or "", error.message
+        if isinstance(error, exceptions.AuthError) or code.endswith("AuthenticationRateLimit"):
+            return ServerError(f"Neo4j refused the login; check the user name and the password ({code})")
+        if code.endswith("DatabaseNotFound"):
+            return ServerError(f"Neo4j has no database named {self.database!r}; SHOW DATABASES lists them")
+        if _out_of_memory(error):
+            return TransactionTooLargeError(f"Neo4j ran out of transaction memory: {message}")
+        if "TransactionTimedOut" in code:
+            return ServerError(f"Neo4j did not finish a transaction in {self.timeout:g} s; raise `timeout`")
+        if code.startswith(("Neo.ClientError.Statement.", "Neo.ClientError.Schema.")):
+            rejected = QueryError(f"Neo4j rejected a query: {message}")
+            rejected.code = code
+            return rejected
+        return ServerError(f"Neo4j failed: {message} ({code})")
+
+
+def _out_of_memory(error: Exception) -> bool:
+    return any(word in (getattr(error, "code", None) or "") for word in ("OutOfMemory", "MemoryLimit"))
+
+
+def _may_pass(error: exceptions.DriverError | exceptions.Neo4jError) -> bool:
+    # Neo4j calls a lack of memory transient, but the same transaction may never fit.
+    return isinstance(error, exceptions.IncompleteCommit) or (
+        error.is_retryable() and not _out_of_memory(error)
+    )
+
+
+@contextmanager
+def open_driver(
+    uri: str | None = None, username: str | None = None, password_file: Path | str | None = None
+) -> Iterator[neo4j.Driver]:
+    """A driver of our own, closed on exit. What is not given comes from the environment.
+
+    The variables are NEO4J_URI, NEO4J_USERNAME, and NEO4J_PASSWORD_FILE or else NEO4J_PASSWORD. Without a
+    password, the server must have authentication off. No error repeats the URI, which may hold a secret.
+    """
+    uri = uri or os.environ.get("NEO4J_URI") or DEFAULT_URI
+    if "@" in uri:
+        raise InputError(
+            "the Neo4j URI holds a user name or password; "
+            "remove them, and set NEO4J_USERNAME and NEO4J_PASSWORD (or NEO4J_PASSWORD_FILE)"
+        )
+    username = username or os.environ.get("NEO4J_USERNAME") or "neo4j"
+    password = _password(password_file or os.environ.get("NEO4J_PASSWORD_FILE"))
+    try:
+        driver = neo4j.GraphDatabase.driver(
+            uri,
+            auth=neo4j.basic_auth(username, password) if password else None,
+            connection_timeout=CONNECT_SECONDS,
+        )
+    except (exceptions.ConfigurationError, ValueError):
+        raise InputError(
+            f"the Neo4j URI is not valid; it should look like {DEFAULT_URI} or neo4j+s://host"
+        ) from None
+    with driver:
+        yield driver
+
+
+def database_name(given: str | None = None) -> str | None:
+    """For a command: the database given, else NEO4J_DATABASE, else None for the user's home database."""
+    return given or os.environ.get("NEO4J_DATABASE") or None
+
+
+def _password(file: Path | str | None) -> str | None:
+    if not file:
+        return os.environ.get("NEO4J_PASSWORD")
+    # The path stays out of messages too: it is an easy slip to give the password in its place.
+    try:
+        return Path(file).read_text(encoding="utf-8-sig").rstrip("\r\n")
+    except OSError as error:
+        raise InputError(f"cannot read the password file: {error.strerror}") from None
+    except UnicodeError:
+        raise InputError("the password file is not UTF-8 text") from None

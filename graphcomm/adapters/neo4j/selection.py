@@ -1,0 +1,142 @@
+"""What to read from Neo4j: which nodes, and which views of them. Job files hold the same dictionaries."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    field_validator,
+    model_validator,
+)
+
+ELEMENT_ID = "elementId()"
+"""As ``key``: identify nodes by Neo4j's element id, which a later node can inherit from a deleted one."""
+
+Name = Annotated[str, Field(min_length=1)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class _ViewSpec(_Strict):
+    name: Name | None = None
+    only: Annotated[list[Any], Field(min_length=1)] | None = None
+    where: Name | None = None
+    parameters: dict[str, Any] = {}
+
+    @property
+    def is_split(self) -> bool:
+        return getattr(self, "split_by", None) is not None
+
+    @model_validator(mode="after")
+    def _only_needs_a_split(self) -> "_ViewSpec":
+        if self.only is not None and not self.is_split:
+            raise ValueError("`only` lists the values of `split_by` to keep, and this view has no `split_by`")
+        return self
+
+
+class RelationshipView(_ViewSpec):
+    """``(n)-[r:type]-(m)`` between selected nodes; ``split_by`` and ``weight`` are properties of ``r``."""
+
+    type: Name
+    split_by: Name | None = None
+    weight: Name | None = "weight"
+
+
+class Neighbour(_Strict):
+    """A node one step from the shared node: ``(via)-[:type]-(:label)``, known by its ``property``."""
+
+    type: Name
+    label: Name
+    property: Name
+
+
+class SharedNeighbourView(_ViewSpec):
+    """Selected nodes that share a node: ``(n)-[r:type]-(via:via)``.
+
+    ``split_by`` makes one view per value of a property of ``via``, or of its neighbour. ``group_by`` takes the
+    same two forms, and makes all who share the value one group, each weighted by their number of ``via``
+    nodes: authors by venue, weighted by papers. ``weight`` is a property of ``r``.
+    """
+
+    type: Name
+    via: Name
+    split_by: Name | Neighbour | None = None
+    group_by: Name | Neighbour | None = None
+    weight: Name | None = "weight"
+
+
+class FeatureView(_ViewSpec):
+    """Nearest neighbours by a list of numbers that the selected nodes hold."""
+
+    features: Name
+    n_neighbors: Annotated[int, Field(ge=1)] | None = None
+
+
+class CypherView(_ViewSpec):
+    """Rows of ``source, target`` or ``node, group``, with ``view`` and ``weight`` if wanted. Nodes are keys."""
+
+    cypher: Name
+
+    @property
+    def is_split(self) -> bool:
+        return True  # If the query returns a `view` column.
+
+
+def _kind(view: Any) -> str | None:
+    fields = view if isinstance(view, Mapping) else getattr(type(view), "model_fields", ())
+    marks = {
+        "cypher": "cypher view",
+        "features": "feature view",
+        "via": "via view",
+        "type": "relationship view",
+    }
+    return next((kind for mark, kind in marks.items() if mark in fields), None)
+
+
+ViewSpec = Annotated[
+    Annotated[RelationshipView, Tag("relationship view")]
+    | Annotated[SharedNeighbourView, Tag("via view")]
+    | Annotated[FeatureView, Tag("feature view")]
+    | Annotated[CypherView, Tag("cypher view")],
+    Discriminator(
+        _kind,
+        custom_error_type="view",
+        custom_error_message="a view is a relationship type, or has one of the keys type, features and cypher",
+    ),
+    BeforeValidator(lambda view: {"type": view} if isinstance(view, str) else view),
+]
+
+
+class Selection(_Strict):
+    """The nodes ``(n:label)`` for which ``where`` holds, known by ``key``, and their views.
+
+    ``parameters`` serve every ``where`` and Cypher view. ``display`` is the property that names a node in
+    reports; by default ``name`` or else ``title``.
+    """
+
+    label: Name
+    key: Name = "id"
+    views: Annotated[list[ViewSpec], Field(min_length=1)] | None = None
+    where: Name | None = None
+    parameters: dict[str, Any] = {}
+    display: Name | None = None
+
+    @field_validator("views", mode="before")
+    @classmethod
+    def _one_view_is_a_list(cls, views: Any) -> Any:
+        return [views] if isinstance(views, str | Mapping) else views
+
+    @property
+    def input_properties(self) -> set[str]:
+        """The properties that the selection names, which a run must never write."""
+        named = [self.key, self.display]
+        for view in self.views or ():
+            named += [getattr(view, field, None) for field in ("features", "weight", "split_by", "group_by")]
+        return {name.property if isinstance(name, Neighbour) else name for name in named if name}

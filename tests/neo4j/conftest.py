@@ -1,0 +1,56 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.neo4j.server import clear_database, neo4j_server
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if Path(__file__).parent in item.path.parents:
+            item.add_marker(pytest.mark.neo4j)
+
+
+@pytest.fixture(autouse=True)
+def no_user_database(monkeypatch):
+    """Hide the NEO4J_* variables, so that no test can reach the database that they name."""
+    for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def server():
+    """The server that all tests share. A test that stops it starts it again."""
+    with neo4j_server() as running:
+        yield running
+
+
+@pytest.fixture
+def driver(server):
+    """A driver to an empty database."""
+    with server.driver() as opened:
+        clear_database(opened)
+        yield opened
+
+
+@pytest.fixture
+def neo4j_environment(server, no_user_database, monkeypatch):
+    """Point the command line at the test server."""
+    for name, value in server.environment.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(scope="session")
+def capped_server():
+    """A second server, which gives a transaction 2 MiB."""
+    with neo4j_server(settings={"db.memory.transaction.max": "2m"}) as running:
+        yield running
+
+
+@pytest.fixture
+def capped_driver(capped_server):
+    with capped_server.driver() as opened:
+        clear_database(opened)
+        yield opened
