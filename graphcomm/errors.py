@@ -7,6 +7,9 @@ GraphcommError
 └── BusyError       another run holds the lease
 """
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class GraphcommError(Exception):
     """Base of every error that bad input or a bad server state causes."""
@@ -26,3 +29,16 @@ class RefusedError(GraphcommError):
 
 class BusyError(GraphcommError):
     """Another run is writing the same property of the same label."""
+
+
+def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
+    """The error for a name that does not exist, with the nearest that does or a list of them."""
+    names = [str(each) for each in known]
+    by_lower_case = {each.lower(): each for each in names}
+    if close := get_close_matches(str(name).lower(), by_lower_case, n=1):
+        hint = f"did you mean {by_lower_case[close[0]]!r}?"
+    elif names:
+        hint = "choose from " + ", ".join(map(repr, names[:20])) + (", ..." if len(names) > 20 else "")
+    else:
+        hint = "there is none at all"
+    return InputError(f"there is no {kind} {name!r}; {hint}")

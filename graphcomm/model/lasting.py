@@ -177,7 +177,9 @@ def carry_ids(result: Communities, earlier: EarlierIds) -> Communities:
         new=tuple(np.setdiff1d(after, before, assume_unique=True).tolist()),
         split=tuple(overlaps.old_ids[_shared_favourites(overlaps.new, overlaps.old)].tolist()),
         merged=tuple(
-            np.unique(labels[np.isin(overlaps.codes, _shared_favourites(overlaps.old, overlaps.new))]).tolist()
+            np.unique(
+                labels[np.isin(overlaps.codes, _shared_favourites(overlaps.old, overlaps.new))]
+            ).tolist()
         ),
         ended=tuple(np.setdiff1d(before, after, assume_unique=True).tolist()),
     )

@@ -1,0 +1,1 @@
+"""Translate between the outside world and the model. No adapter imports an algorithm."""

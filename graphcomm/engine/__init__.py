@@ -1,0 +1,1 @@
+"""The algorithms that methods are built from. They see only arrays."""

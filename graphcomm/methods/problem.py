@@ -1,0 +1,79 @@
+"""What a method is given, and what it returns."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from graphcomm.engine.constraints import Constraints
+from graphcomm.engine.stack import Stack
+from graphcomm.errors import InputError
+from graphcomm.model.view import View
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A graph and its options as arrays. Nodes and views are in canonical order, and none is empty.
+
+    Attributes:
+        n_nodes: Every node is in at least one view.
+        names: The names of `views`.
+        n_communities: The count that the consensus must have, at most `n_nodes`.
+        view_counts: The same for each view's own partition.
+        resolution: None to learn it.
+        view_weights: Factors on each view's input weights; None to learn them.
+        constraints: The caller enforces them on whatever `solve` returns.
+        start: Labels to start from, -1 for a node that has none.
+        view_starts: The same for each view, by the view's own numbering.
+        settled: The start is this very problem's solution, and must be kept.
+        parameters: The method's own options.
+    """
+
+    n_nodes: int
+    names: list[str]
+    views: list[View]
+    n_communities: int | None = None
+    view_counts: dict[str, int] = field(default_factory=dict)
+    resolution: float | None = None
+    view_weights: np.ndarray | None = None
+    constraints: Constraints = field(default_factory=Constraints)
+    start: np.ndarray | None = None
+    view_starts: dict[str, np.ndarray] = field(default_factory=dict)
+    settled: bool = False
+    seed: int = 0
+    parameters: Any = None
+
+    @cached_property
+    def stack(self) -> Stack:
+        return Stack.of(self.n_nodes, self.views)
+
+    def refuse_resolution(self, method: str) -> None:
+        """For methods that have no resolution."""
+        if self.resolution is not None:
+            raise InputError(f"method {method!r} has no resolution; give n_communities instead")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Solution:
+    """A method's answer. Labels are non-negative, in any numbering.
+
+    Attributes:
+        view_weights: Per view, on any common scale. Reported as they are, divided by the largest.
+        view_labels: Per view, by the view's own numbering; None where the method has only a consensus.
+        confidence: None for the planted-partition posterior on the weighted views.
+        has_structure: None for the test against random graphs.
+        details: Passed on to the result as they are.
+        node_details: Arrays of node positions, which reach the result's details as lists of node ids,
+            in the order of their communities.
+    """
+
+    labels: np.ndarray
+    view_weights: np.ndarray
+    resolution: float = 1.0
+    view_labels: list[np.ndarray] | None = None
+    confidence: np.ndarray | None = None
+    converged: bool = True
+    has_structure: bool | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    node_details: dict[str, np.ndarray] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""What flows through graphcomm: graphs in, communities out."""

@@ -1,0 +1,73 @@
+"""One order for node ids and one numbering for communities, whatever order they arrived in."""
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+
+def canonical_order(nodes: Sequence[Hashable]) -> np.ndarray:
+    """The positions that sort `nodes`: numbers, then strings, then tuples, then the rest by `repr`."""
+    kinds = set(map(type, nodes))
+    if kinds <= {int}:
+        with suppress(OverflowError):
+            return np.argsort(np.fromiter(nodes, np.int64, len(nodes)), kind="stable")
+    keys: Sequence[Any] = nodes if kinds == {str} else [_sort_key(node) for node in nodes]
+    return np.array(sorted(range(len(nodes)), key=keys.__getitem__), dtype=np.int64)
+
+
+def _sort_key(node: Hashable) -> tuple[int, Any]:
+    if isinstance(node, Real):
+        return 0, node
+    if isinstance(node, str):
+        return 1, node
+    if isinstance(node, tuple):
+        return 2, tuple(map(_sort_key, node))
+    if isinstance(node, frozenset):
+        return 3, tuple(sorted(map(_sort_key, node)))
+    return 4, (type(node).__name__, repr(node))
+
+
+def inverse(order: np.ndarray) -> np.ndarray:
+    """Where each item went: the permutation that undoes `order`."""
+    rank = np.empty(len(order), np.int32)
+    rank[order] = np.arange(len(order), dtype=np.int32)
+    return rank
+
+
+def compact(values: np.ndarray, bound: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct `values` (all in ``range(bound)``), ascending, and each value's rank among them."""
+    if 16 * len(values) < bound:  # A small view must not pay for the whole graph.
+        distinct, ranks = np.unique(values, return_inverse=True)
+        return distinct.astype(np.int32), ranks.astype(np.int32)
+    present = np.zeros(bound, np.bool_)
+    present[values] = True
+    return np.flatnonzero(present).astype(np.int32), (np.cumsum(present, dtype=np.int32) - 1)[values]
+
+
+def number_by_size(labels: np.ndarray, min_size: int = 1) -> np.ndarray:
+    """Renumber non-negative labels from 0 by falling size, with -1 for communities under `min_size`.
+
+    Of two equally large communities, the one that holds the earlier node comes first.
+    """
+    sizes = np.bincount(labels)
+    first = np.full(len(sizes), len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    numbers = inverse(np.lexsort((first, -sizes))).astype(np.int64)
+    numbers[sizes < min_size] = -1
+    return numbers[labels]
+
+
+def as_partition(labels: np.ndarray) -> np.ndarray:
+    """Community ids of any size as int32 labels from 0, with each -1 a community of its own."""
+    placed = labels != -1
+    ids = labels[placed]
+    if len(ids) and ids.min() >= 0 and ids.max() < 4 * len(labels):
+        distinct, ranks = compact(ids, 4 * len(labels))
+    else:
+        distinct, ranks = np.unique(ids, return_inverse=True)
+    partition = np.cumsum(~placed, dtype=np.int32) + np.int32(len(distinct) - 1)
+    partition[placed] = ranks
+    return partition

@@ -1,0 +1,194 @@
+"""What a detection returns."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from graphcomm.errors import unknown
+from graphcomm.model.graph import MultiViewGraph
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from graphcomm.model.lasting import Changes
+
+VIEWS_IN_SUMMARY = 20
+
+
+class ViewPart(NamedTuple):
+    """A view's partition: the positions of the nodes that are in the view, and their labels."""
+
+    nodes: np.ndarray
+    labels: np.ndarray
+
+
+class ViewLabels(Mapping[str, np.ndarray]):
+    """View name -> a label for every node, -1 outside the view.
+
+    Only `parts` is stored, so 500 small views do not cost 500 arrays as long as the graph.
+    """
+
+    def __init__(self, n_nodes: int, parts: dict[str, ViewPart]) -> None:
+        self.n_nodes = n_nodes
+        self.parts = parts
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        part = self.parts[name]
+        labels = np.full(self.n_nodes, -1, np.int64)
+        labels[part.nodes] = part.labels
+        return labels
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.parts)
+
+    def __len__(self) -> int:
+        return len(self.parts)
+
+    def __repr__(self) -> str:
+        return f"<ViewLabels: {', '.join(self.parts)}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Communities:
+    """The consensus partition of a graph, a partition per view, and how they came about.
+
+    Attributes:
+        nodes: The node ids, as in the graph. Every per-node array follows this order.
+        labels: The consensus community of each node; -1 where it is under `min_size`.
+        view_labels: Each view's own partition; -1 where the node is not in the view.
+        view_weights: The weight that each view had in the consensus, the largest being 1.
+        modularity: Of the consensus, on the plain sum of the input views.
+        view_modularity: Of each view's own partition, on that view's input weights.
+        community_modularity: Per node, its community's term of `modularity`.
+        confidence: Per node, from 0 to 1, how firmly it sits in its community.
+        resolution: The resolution used, whether given or learned.
+        converged: False where an iterative method ran out of iterations.
+        has_structure: False where the communities are no better than those found in random graphs.
+        settings: The options of the run.
+        seconds: How long the detection took.
+        details: What is particular to the method, such as exemplars or feature weights.
+        fingerprint: Identifies the graph, the settings and the partition together.
+        next_id: The lowest community id that neither this run nor an earlier one has used.
+        next_view_ids: The same for each view.
+        changes: What differs from `previous`, if one was given.
+        graph: The graph that was partitioned. A loaded result has none.
+        stored_levels: The `levels` of a loaded result.
+    """
+
+    nodes: list[Hashable]
+    labels: np.ndarray
+    view_labels: ViewLabels
+    view_weights: dict[str, float]
+    modularity: float
+    view_modularity: dict[str, float]
+    community_modularity: np.ndarray
+    confidence: np.ndarray
+    resolution: float
+    converged: bool = True
+    has_structure: bool = True
+    settings: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+    details: dict[str, Any] = field(default_factory=dict)
+    fingerprint: str = ""
+    next_id: int = 0
+    next_view_ids: dict[str, int] = field(default_factory=dict)
+    changes: "Changes | None" = None
+    graph: MultiViewGraph | None = None
+    stored_levels: list[np.ndarray] | None = None
+
+    @cached_property
+    def levels(self) -> list[np.ndarray]:
+        """Nested partitions, fine to coarse. One of them is `labels`; the others are found on first use."""
+        if self.graph is None:
+            return self.stored_levels or [self.labels]
+        from graphcomm.detection import find_levels
+
+        return find_levels(self, self.graph)
+
+    @property
+    def n_communities(self) -> int:
+        return len(np.unique(self.labels[self.labels != -1]))
+
+    def communities(self, view: str | None = None) -> list[set[Hashable]]:
+        """The consensus, or one view's partition, as sets of nodes in the order of their ids.
+
+        Nodes labelled -1 are left out.
+        """
+        if view is not None and view not in self.view_labels.parts:
+            raise unknown("view", view, self.view_labels)
+        labels = self.labels if view is None else self.view_labels[view]
+        placed = np.flatnonzero(labels != -1)
+        placed = placed[np.argsort(labels[placed], kind="stable")]
+        members = [self.nodes[position] for position in placed.tolist()]
+        starts = np.unique(labels[placed], return_index=True)[1].tolist()
+        return [set(members[a:b]) for a, b in zip(starts, [*starts[1:], len(members)], strict=False)]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row per node: node, community, confidence, modularity and community_in_<view>."""
+        import pandas as pd
+
+        one_kind = set(map(type, self.nodes)) in ({int}, {str})
+        columns = {
+            "node": pd.Series(self.nodes, dtype=None if one_kind else object),
+            "community": self.labels,
+            "confidence": self.confidence,
+            "modularity": self.community_modularity,
+        }
+        return pd.DataFrame(columns | {f"community_in_{name}": x for name, x in self.view_labels.items()})
+
+    def summary(self) -> str:
+        """A few lines for people: the communities, the views, and anything to beware of."""
+        sizes = np.sort(np.unique(self.labels[self.labels != -1], return_counts=True)[1])[::-1]
+        lines = [
+            f"{len(sizes):,} communities among {len(self.nodes):,} nodes; "
+            f"modularity {self.modularity:.3f}, resolution {self.resolution:.3g}"
+        ]
+        if len(sizes):
+            lines.append("Largest: " + ", ".join(f"{size:,}" for size in sizes[:8]))
+        if not self.has_structure:
+            lines.append("This graph has no community structure: random graphs split as well as it does.")
+        if not self.converged:
+            lines.append("The method did not converge, so the labels are provisional.")
+        heaviest = sorted(self.view_weights, key=lambda name: -self.view_weights[name])
+        for name in heaviest[:VIEWS_IN_SUMMARY]:
+            lines.append(
+                f"View {name}: weight {self.view_weights[name]:.2f}, "
+                f"{len(self.view_labels.parts[name].nodes):,} nodes, "
+                f"modularity {self.view_modularity[name]:.3f}"
+            )
+        if len(heaviest) > VIEWS_IN_SUMMARY:
+            lines.append(f"... and {len(heaviest) - VIEWS_IN_SUMMARY:,} more views")
+        return "\n".join([*lines, *(self.graph.notes if self.graph else ())])
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Store the result, for `graphcomm.load` and thereby for a later run's `previous`."""
+        from graphcomm.model.storage import save
+
+        save(self, path)
+
+    def report(self, path: str | PathLike[str]) -> None:
+        """Write a self-contained HTML report."""
+        from graphcomm.report import write_report
+
+        write_report(self, path)
+
+    def plot(self, kind: str = "map") -> Any:
+        """One of the report's pictures, as a matplotlib figure."""
+        from graphcomm.report import plot
+
+        return plot(self, kind)
+
+    def _repr_html_(self) -> str:
+        from graphcomm.report import notebook_html
+
+        return notebook_html(self)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Communities: {self.n_communities:,} among {len(self.nodes):,} nodes, "
+            f"modularity {self.modularity:.3f}>"
+        )
