@@ -13,7 +13,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import count, pairwise
 from typing import Any, TypeVar
 
@@ -32,12 +32,21 @@ MIN_BLOCK = 40_000
 MAX_BLOCK = 4_000_000
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile `function` on first use, without the GIL, and cache it where a folder is writable."""
+def kernel(function: Callable[..., Any] | None = None, *, inline: bool = False) -> Any:
+    """Compile `function` on first use, without the GIL, and cache it where a folder is writable.
+
+    ``@kernel(inline=True)`` is for a helper in a hot loop. It is merged into its callers and counts no
+    references to its arrays, so it may neither allocate nor return one.
+    """
+    if function is None:
+        return partial(kernel, inline=inline)
+    options = {"nogil": True, "error_model": "numpy"}
+    if inline:
+        return numba.njit(function, forceinline=True, no_cpython_wrapper=True, _nrt=False, **options)
     try:
-        return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+        return numba.njit(function, cache=True, **options)
     except RuntimeError:
-        return numba.njit(function, nogil=True, error_model="numpy")
+        return numba.njit(function, **options)
 
 
 class _CompileNotice(event.Listener):

@@ -1,0 +1,110 @@
+"""Leiden's first two phases, local moving and refinement, as repeated sweeps."""
+
+import time
+
+import numpy as np
+
+from graphcomm.engine.leiden.shares import Shares
+from graphcomm.engine.leiden.sweep import CHUNKS_PER_BATCH, NOMINEES, OPEN, Plan, Scratch, State, sweep
+from graphcomm.engine.network import Network
+from graphcomm.engine.runtime import MAX_BLOCK, MIN_BLOCK, checkpoint, n_threads, run_threads
+
+MAX_SWEEPS = 30
+# A batch is this share of the nodes at most, so that few of a node's neighbours move along with it.
+BATCHES_PER_SWEEP = 64
+MAX_CHUNK = 256
+# Once fewer nodes than this move in a sweep, it pays to track whose neighbours did.
+QUIET_SHARE = 0.15
+
+_NO_PARENT = np.empty(0, np.int32)
+
+
+class Mover:
+    """Moves the nodes of one network. Its `strength` must hold masses: see `sweep`."""
+
+    def __init__(self, network: Network, rng: np.random.Generator) -> None:
+        self.network, self.rng = network, rng
+        n_nodes = network.n_nodes
+        # Shuffled just enough to part neighbours, while rows are still read in ascending order.
+        self.order = np.argsort(rng.integers(16, size=n_nodes, dtype=np.uint8), kind="stable").astype(np.int32)
+        self.work_per_node = 1 + (len(network.indices) + NOMINEES * len(network.groups.members)) // n_nodes
+        room = int(np.diff(network.indptr).max()) + NOMINEES
+        self.scratches = [
+            Scratch(
+                np.zeros(n_nodes, np.float32),
+                np.empty(room, np.uint32),
+                np.empty(NOMINEES + 32, np.int32),
+                np.zeros(n_nodes, np.int32),
+            )
+            for _ in range(n_threads() if self.work_per_node * n_nodes > MIN_BLOCK else 1)
+        ]
+
+    def move(self, labels: np.ndarray, tolerance: float, inertia: float = 0.0, settled: bool = False) -> float:
+        """Move nodes, in place, until a sweep gains no more than `tolerance`. Returns the whole gain.
+
+        `settled` says that few moves are expected.
+        """
+        state = self._state(labels, _NO_PARENT, inertia)
+        queue, wake, total = self.order, settled, 0.0
+        for _ in range(MAX_SWEEPS):
+            gain, n_moves, queue = self._sweep(state, queue, wake)
+            total += gain
+            if gain <= tolerance or not len(queue):
+                break
+            wake = wake or n_moves < QUIET_SHARE * len(labels)
+        return total
+
+    def refine(self, labels: np.ndarray) -> np.ndarray:
+        """Cut each community into connected parts: a node that is still alone joins its best part."""
+        parts = np.arange(len(labels), dtype=np.int32)
+        self._sweep(self._state(parts, labels, 0.0), self.order, wake=False)
+        return parts
+
+    def _state(self, labels: np.ndarray, parent: np.ndarray, inertia: float) -> State:
+        n_nodes = len(labels)
+        sizes = np.bincount(labels, minlength=n_nodes).astype(np.int32)
+        empty = np.flatnonzero(sizes == 0)[::-1]
+        unused = np.empty(n_nodes + 1, np.int32)
+        unused[: len(empty)], unused[-1] = empty, len(empty)
+        return State(labels, np.bincount(labels, self.network.strength, n_nodes), sizes, unused, parent, inertia)
+
+    def _sweep(self, state: State, queue: np.ndarray, wake: bool) -> tuple[float, int, np.ndarray]:
+        """The gain and the number of moves of one sweep, and the nodes that the next must visit."""
+        shares = Shares.of(self.network.groups, state.labels)
+        chunk = min(max(len(self.order) // (BATCHES_PER_SWEEP * CHUNKS_PER_BATCH), 1), MAX_CHUNK)
+        batch = chunk * CHUNKS_PER_BATCH
+        salt, outcome = int(self.rng.integers(2**31)), np.zeros(2)
+        choices = np.empty(batch, np.int32), np.empty(batch, np.int32), np.empty(batch)
+        again = np.full(len(self.order), not wake)
+        stretch = max(4 * MAX_BLOCK // self.work_per_node, batch)
+        for first in range(0, len(queue), stretch):
+            part = queue[first : first + stretch]
+            counters = np.zeros(OPEN + 8, np.int64)
+            counters[OPEN] = CHUNKS_PER_BATCH
+            self._run(state, shares, Plan(part, chunk, salt, wake, counters, *choices, outcome))
+            if wake:
+                again[part] = False
+                again |= self._woken(part)
+        if wake and self.network.has_groups:  # Any member's move concerns the whole group.
+            again[self.network.groups.members] = True
+        return outcome[0], int(outcome[1]), self.order[again[self.order]] if wake else self.order
+
+    def _run(self, state: State, shares: Shares, plan: Plan) -> None:
+        def take_part(scratch: Scratch) -> None:
+            while not sweep(self.network, state, shares, plan, scratch):
+                checkpoint()
+                time.sleep(0)
+
+        is_large = len(plan.queue) * self.work_per_node > MIN_BLOCK
+        run_threads(take_part, self.scratches if is_large else self.scratches[:1])
+
+    def _woken(self, visited: np.ndarray) -> np.ndarray:
+        """Which nodes had a neighbour move after they last chose. Clears the record."""
+        woken = self.scratches[0].woken
+        for scratch in self.scratches[1:]:
+            np.maximum(woken, scratch.woken, out=woken)
+            scratch.woken.fill(0)
+        woken[visited] -= np.arange(len(visited), dtype=np.int32)
+        stale = woken > 0
+        woken.fill(0)
+        return stale
