@@ -29,12 +29,13 @@ def held_ids(nodes: np.ndarray, ids: np.ndarray) -> ViewPart:
     return ViewPart(nodes[kept], ids[kept].astype(np.int64))
 
 
-def ids_at(part: ViewPart, nodes: np.ndarray) -> np.ndarray:
-    """The id that `part` gives each of `nodes`, or ``NO_ID``."""
-    if not len(part.nodes):
-        return np.full(len(nodes), NO_ID, np.int64)
-    at = np.searchsorted(part.nodes, nodes).clip(max=len(part.nodes) - 1)
-    return np.where(part.nodes[at] == nodes, part.labels[at], NO_ID)
+def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which of `wanted` are among the ascending `keys`, and their values (``NO_ID`` for the others)."""
+    if not len(keys):
+        return np.zeros(wanted.shape, np.bool_), np.full(wanted.shape, NO_ID)
+    at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    found = keys[at] == wanted
+    return found, np.where(found, values[at], NO_ID)
 
 
 def safe_counter(counter: int, ids: np.ndarray) -> int:
@@ -108,7 +109,7 @@ class EarlierIds:
         """The same for the given nodes of a view, or None if that view had no ids."""
         if name not in self.views or not len(self.views[name].nodes):
             return None
-        return _numbered(ids_at(self.views[name], nodes))[1].astype(np.int32)
+        return _numbered(look_up(*self.views[name], nodes)[1])[1].astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +165,7 @@ def carry_ids(result: Communities, earlier: EarlierIds) -> Communities:
             ids, counters[name] = labels[part.nodes], next_id
         else:
             held = earlier.views.get(name, ViewPart(part.nodes[:0], labels[:0]))
-            ids, counters[name] = _Overlaps(ids_at(held, part.nodes), part.labels).renamed(
+            ids, counters[name] = _Overlaps(look_up(*held, part.nodes)[1], part.labels).renamed(
                 counters.get(name, 0), held.labels, result.next_view_ids.get(name, 0)
             )
         renamed[name] = ViewPart(part.nodes, ids)

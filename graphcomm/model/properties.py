@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphcomm.errors import InputError, RefusedError
-from graphcomm.model.lasting import NO_ID
+from graphcomm.errors import InputError, RefusedError, unknown
+from graphcomm.model.lasting import NO_ID, look_up
 from graphcomm.model.result import Communities
 
 log = logging.getLogger(__name__)
@@ -21,6 +21,10 @@ class Column(NamedTuple):
 
     nodes: np.ndarray
     values: np.ndarray
+
+    def at(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of `nodes` have the property, and its values there."""
+        return look_up(self.nodes, self.values, nodes)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,11 @@ class PropertyNames:
     def of_view(self, view: str) -> str:
         return f"{self.community}_in_{view}"
 
+    def view_of(self, name: str) -> str | None:
+        """The view whose ids the property `name` holds, if it is such a property."""
+        prefix = self.of_view("")
+        return name.removeprefix(prefix) if name.startswith(prefix) else None
+
     def chosen_views(
         self, views: Collection[str], write_views: Iterable[str] | None, owned: Collection[str] = ()
     ) -> list[str]:
@@ -56,11 +65,10 @@ class PropertyNames:
             if len(views) <= MAX_DEFAULT_VIEWS:
                 return list(views)
             return [view for view in views if self.of_view(view) in owned]
-        chosen = [write_views] if isinstance(write_views, str) else list(dict.fromkeys(write_views))
+        chosen = [write_views] if isinstance(write_views, str) else list(dict.fromkeys(map(str, write_views)))
         for view in chosen:
             if view not in views:
-                known = ", ".join(map(repr, list(views)[:20])) + (", ..." if len(views) > 20 else "")
-                raise InputError(f"write_views names {view!r}, which is not a view; the views are {known}")
+                raise InputError(f"write_views: {unknown('view', view, views)}")
         return chosen
 
     def written(self, views: Iterable[str]) -> list[str]:

@@ -1,0 +1,2 @@
+MATCH (lease:GraphcommLease {owner: $owner})
+SET lease.held = true, lease.expires = timestamp() + $milliseconds

@@ -1,0 +1,9 @@
+// Every label and property that graphcomm has left something for. A null parameter matches all.
+CALL () {
+  MATCH (own:GraphcommRun) RETURN own
+  UNION ALL
+  MATCH (own:GraphcommLease) RETURN own
+}
+WITH DISTINCT own.label AS label, own.property AS property
+WHERE label = coalesce($label, label) AND property = coalesce($property, property)
+RETURN label, property ORDER BY label, property

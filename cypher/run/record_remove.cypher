@@ -1,0 +1,2 @@
+MATCH (run:GraphcommRun {label: $label, property: $property})
+DETACH DELETE run

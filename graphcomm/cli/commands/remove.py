@@ -1,0 +1,47 @@
+"""``graphcomm remove``: take out what graphcomm wrote to Neo4j."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from graphcomm.cli import console, flags, neo4j_flags
+from graphcomm.errors import InputError
+
+
+@flags.group("server", neo4j_flags.server_options)
+def remove(
+    server: dict[str, Any],
+    job_file: Annotated[Path | None, Argument(metavar="[JOB.toml]", help="The job to undo.")] = None,
+    label: Annotated[str | None, Option(metavar="LABEL", help="The nodes that were labelled.")] = None,
+    property: Annotated[
+        str | None, Option(metavar="NAME", help="The property that was written; community by default.")
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="Undo every job, or every job on --label.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be removed.")] = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Remove the properties and run records that graphcomm wrote to Neo4j, and nothing else."""
+    from graphcomm.jobs.job import read_job_file
+    from graphcomm.jobs.remove import remove as remove_from
+
+    in_file, server = read_job_file(job_file, server)
+    label = label or in_file.get("label")
+    if not label and not everything:
+        raise InputError("say what to remove: give a job file, --label or --all")
+    if not everything:
+        property = property or in_file.get("property", "community")
+
+    with neo4j_flags.connect(server) as connection:
+        removals = remove_from(connection.driver, label, property, connection.database, dry_run=dry_run)
+    if as_json:
+        status = "dry_run" if dry_run else "complete"
+        console.print_json({"status": status, "removed": [vars(removal) for removal in removals]})
+        return
+    for removal in removals:
+        console.say(
+            f"{'Would remove' if dry_run else 'Removed'} {', '.join(removal.properties) or 'nothing'} "
+            f"from {removal.nodes:,} :{removal.label} nodes, and the run records"
+        )
+    if not removals:
+        console.say("No run has recorded anything to remove")

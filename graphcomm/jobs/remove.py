@@ -1,0 +1,61 @@
+"""Remove what graphcomm wrote to Neo4j."""
+
+from dataclasses import dataclass
+
+import neo4j
+
+from graphcomm.adapters.neo4j.batches import BatchWriter
+from graphcomm.adapters.neo4j.connection import Connection
+from graphcomm.adapters.neo4j.queries import query
+from graphcomm.adapters.neo4j.run import WriteOptions
+from graphcomm.adapters.neo4j.selection import ELEMENT_ID
+from graphcomm.adapters.neo4j.stored import Stored
+from graphcomm.adapters.neo4j.updates import Updates
+from graphcomm.adapters.neo4j.write import Writer
+from graphcomm.options import validated
+
+
+@dataclass(frozen=True)
+class Removal:
+    """What was removed for one label and property: these `properties`, from this many `nodes`."""
+
+    label: str
+    property: str
+    properties: list[str]
+    nodes: int
+
+
+def remove(
+    driver: neo4j.Driver,
+    label: str | None,
+    property: str | None = "community",
+    database: str | None = None,
+    *,
+    dry_run: bool = False,
+) -> list[Removal]:
+    """Remove the properties that runs on `label` and `property` recorded as theirs, and the run records.
+
+    None stands for every label, or for every property. A property that no run recorded is never touched.
+    The id counters go with the records, so a later run numbers from 0 again. If the removal is cut short,
+    call it again.
+    """
+    wanted = {"label": label, "property": property}
+    removals = []
+    for job in Connection(driver, database).read(query("run/record_jobs"), wanted):
+        # By element id, so that this works after the key or its index is gone. A node that inherits an id
+        # meanwhile has none of our properties to lose.
+        options = {**job.data(), "key": ELEMENT_ID, "database": database, "dry_run": dry_run}
+        removals.append(_remove(Writer(driver, validated(WriteOptions, options))))
+    return removals
+
+
+def _remove(writer: Writer) -> Removal:
+    label, property = writer.options.label, writer.options.property
+    with writer.turn():
+        owned = writer.last.properties
+        stored = Stored.read(writer.connection, label, ELEMENT_ID, writer.names, owned)
+        updates = Updates.between(stored.columns, {})
+        if not writer.options.dry_run:
+            BatchWriter(writer.lease, label, ELEMENT_ID, stored.keys, updates).write(updates.nodes)
+            writer.lease.write(query("run/record_remove"), {"label": label, "property": property})
+    return Removal(label, property, owned, len(updates.nodes))
