@@ -50,9 +50,7 @@ class Connection:
         patience: float = RETRY_SECONDS,
     ) -> None:
         if not isinstance(driver, neo4j.Driver):
-            raise InputError(
-                f"driver must come from neo4j.GraphDatabase.driver(uri, auth=...), not be a {type(driver).__name__}"
-            )
+            raise InputError(f"expected a driver from neo4j.GraphDatabase.driver, got {type(driver).__name__}")
         self.driver, self.database, self.timeout, self.patience = driver, database, timeout, patience
         self._answered = False
 

@@ -39,6 +39,11 @@ def quote(name: str) -> Cypher:
     return Cypher("`" + name.replace("`", "``").replace("\\", "\\u005C") + "`")
 
 
+def condition(where: str | None) -> Cypher:
+    """A user's predicate as one term. The line break ends a comment that it may close with."""
+    return Cypher(f"({where}\n)" if where else "true")
+
+
 @cache
 def _template(file: str) -> str:
     lines = (FOLDER / f"{file}.cypher").read_text(encoding="utf-8").splitlines()

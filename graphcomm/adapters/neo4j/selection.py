@@ -1,7 +1,7 @@
 """What to read from Neo4j: which nodes, and which views of them. Job files hold the same dictionaries."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     BaseModel,
@@ -60,8 +60,8 @@ class Neighbour(_Strict):
 class SharedNeighbourView(_ViewSpec):
     """Selected nodes that share a node: ``(n)-[r:type]-(via:via)``.
 
-    ``split_by`` makes one view per value of a property of ``via``, or of its neighbour. ``group_by`` takes the
-    same two forms, and makes all who share the value one group, each weighted by their number of ``via``
+    ``split_by`` makes one view per value of a property of ``via``, or of its neighbour. ``group_by`` takes
+    the same two forms, and makes all who share the value one group, each weighted by their number of ``via``
     nodes: authors by venue, weighted by papers. ``weight`` is a property of ``r``.
     """
 
@@ -76,11 +76,12 @@ class FeatureView(_ViewSpec):
     """Nearest neighbours by a list of numbers that the selected nodes hold."""
 
     features: Name
-    n_neighbors: Annotated[int, Field(ge=1)] | None = None
+    n_neighbours: Annotated[int, Field(ge=1)] | None = None
+    metric: Literal["auto", "euclidean", "cosine"] = "auto"
 
 
 class CypherView(_ViewSpec):
-    """Rows of ``source, target`` or ``node, group``, with ``view`` and ``weight`` if wanted. Nodes are keys."""
+    """Rows of ``source, target`` or ``node, group``, as keys, and ``view`` and ``weight`` if wanted."""
 
     cypher: Name
 
@@ -108,7 +109,7 @@ ViewSpec = Annotated[
     Discriminator(
         _kind,
         custom_error_type="view",
-        custom_error_message="a view is a relationship type, or has one of the keys type, features and cypher",
+        custom_error_message="a view is a relationship type, or has the key type, features or cypher",
     ),
     BeforeValidator(lambda view: {"type": view} if isinstance(view, str) else view),
 ]

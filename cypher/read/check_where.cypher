@@ -1,0 +1,3 @@
+// Only ever explained, never run.
+MATCH <scope> WHERE <where>
+RETURN 1

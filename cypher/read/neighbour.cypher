@@ -1,0 +1,1 @@
+OPTIONAL MATCH (via)-[:<type>]-(<variable>:<label>)

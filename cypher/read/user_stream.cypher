@@ -1,0 +1,5 @@
+CALL () {
+<rows>
+}
+WITH * WHERE <where>
+RETURN <columns>

@@ -1,0 +1,153 @@
+"""Read a multi-view graph from Neo4j."""
+
+import logging
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import neo4j
+
+from graphcomm.adapters.neo4j.catalog import Catalog, node
+from graphcomm.adapters.neo4j.connection import TRANSACTION_SECONDS, Connection
+from graphcomm.adapters.neo4j.keys import check_key_is_unique
+from graphcomm.adapters.neo4j.links import LinkView, expected_rows
+from graphcomm.adapters.neo4j.nodes import property_of, reread_nodes, select_nodes
+from graphcomm.adapters.neo4j.pages import THREADS, Pager, thread_pool
+from graphcomm.adapters.neo4j.selection import RelationshipView, Selection, ViewSpec
+from graphcomm.adapters.neo4j.source import Source
+from graphcomm.adapters.neo4j.views import NamedView, check_user_cypher, read_views, require_edges
+from graphcomm.engine import memory
+from graphcomm.errors import InputError
+from graphcomm.model.graph import MultiViewGraph, view_names
+from graphcomm.options import validated
+
+logger = logging.getLogger(__name__)
+
+
+def from_neo4j(
+    driver: neo4j.Driver,
+    label: str,
+    key: str = "id",
+    views: Sequence[str | Mapping[str, Any]] | None = None,
+    where: str | None = None,
+    database: str | None = None,
+    *,
+    parameters: Mapping[str, Any] | None = None,
+    display: str | None = None,
+    timeout: float = TRANSACTION_SECONDS,
+) -> MultiViewGraph:
+    """A graph of the nodes that have `label`, read over Bolt with plain Cypher. Nothing is written.
+
+    Args:
+        driver: An open driver. It stays open.
+        label: The label of the nodes.
+        key: The indexed property that identifies a node, or ``"elementId()"``.
+        views: By default, each relationship type between the nodes. Otherwise a list of these:
+
+            - ``"CITES"``: a relationship type.
+            - ``{"type": "COAUTHOR", "split_by": "venue", "weight": "papers"}``: a view per venue.
+            - ``{"type": "WROTE", "via": "Paper", "split_by": "venue"}``: nodes that share a Paper, a view per
+              venue. Where venues are nodes, ``"split_by": {"type": "IN", "label": "Venue", "property": "name"}``.
+            - ``{"type": "WROTE", "via": "Paper", "group_by": "venue"}``: nodes that share a venue, each
+              weighted by their papers there.
+            - ``{"features": "embedding"}``: nearest neighbours by a list of numbers.
+            - ``{"cypher": "..."}``: rows of ``source, target`` or ``node, group``, as keys, with ``view`` and
+              ``weight`` if wanted.
+
+            Each may have a ``name`` (a prefix, if split), ``only`` (the values to keep), ``parameters``, and a
+            ``where`` about the relationship ``r`` and the shared node ``via``.
+        where: A Cypher predicate about ``n`` that selects among the nodes, such as ``"n.active"``.
+        database: By default, the user's home database.
+        parameters: The values of ``$parameters`` in any `where` or Cypher view.
+        display: The property that names a node in reports. By default ``name``, or else ``title``.
+        timeout: The seconds that one transaction may take.
+
+    >>> from_neo4j(driver, "Author", views=[{"type": "WROTE", "via": "Paper", "split_by": "venue"}])  # doctest: +SKIP
+    """
+    given = {"label": label, "key": key, "views": views, "where": where, "display": display}
+    selection = validated(Selection, given | {"parameters": parameters or {}})
+    return read_graph(Connection(driver, database, timeout), selection, method="leiden").graph
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A graph, and for each property asked for a list beside ``graph.nodes``, with None where it is absent."""
+
+    graph: MultiViewGraph
+    stored: dict[str, list[Any]]
+
+
+def read_graph(
+    connection: Connection,
+    selection: Selection,
+    stored: Sequence[str] | Callable[[list[str]], Sequence[str]] = (),
+    method: str = "comlsc",
+    n_jobs: int = -1,
+) -> Reading:
+    """Check the selection, refuse it if `method` could not run on it in memory, and read it.
+
+    `stored` names further node properties to read, or is a function from the views' names to those.
+    """
+    catalog = Catalog(connection)
+    labelled = catalog.count_nodes(selection.label)
+    check_key_is_unique(connection, selection.label, selection.key)
+    check_user_cypher(connection, selection)
+    display = _display(catalog, selection)
+    if not selection.where:
+        memory.require(memory.estimate(labelled, 0, method), f"a graph of {labelled:,} nodes")
+    logger.info("Reading %r nodes from Neo4j", selection.label)
+    with thread_pool() as pool:
+        pager = Pager(connection, pool)
+        nodes = select_nodes(pager, selection, labelled)
+        if not nodes.keys:
+            raise InputError(f"no {selection.label!r} node satisfies `where` {selection.where!r}")
+        source = Source(pager, catalog, nodes, method)
+        views = _read_all_views(source, n_jobs)
+        names = view_names(named.name for named in views)
+        properties = list(stored(names) if callable(stored) else stored)
+        same, columns = reread_nodes(pager, nodes, [*map(property_of, properties), *display])
+    built = {named.name: named.view if same.all() else named.among(same) for named in views}
+    if not same.all():
+        source.notes.append(f"{(~same).sum():,} nodes were deleted or changed key during the read, and have no edges")
+    shown: dict[Hashable, str] = {}
+    if display:
+        shown = {key: str(name) for key, name in zip(nodes.keys, columns.pop(), strict=True) if name is not None}
+    graph = MultiViewGraph(nodes.keys, built, shown, tuple(sorted(source.notes)))
+    logger.info("Read %s nodes in %d views", f"{len(nodes.keys):,}", len(built))
+    return Reading(graph, {name: column.tolist() for name, column in zip(properties, columns, strict=True)})
+
+
+def _display(catalog: Catalog, selection: Selection) -> list[str]:
+    """The expression for a node's display name, if there can be one."""
+    if selection.display:
+        catalog.require_property(selection.display, node(selection.label))
+        return [property_of(selection.display)]
+    known = [property_of(name) for name in ("name", "title") if catalog.has_property(name)]
+    return [f"coalesce({', '.join(known)})"] if known else []
+
+
+def _read_all_views(source: Source, n_jobs: int) -> list[NamedView]:
+    specs: Sequence[ViewSpec] = source.nodes.selection.views or [
+        RelationshipView(type=type) for type in source.catalog.types
+    ]
+    links = [spec for spec in specs if isinstance(spec, LinkView)]
+    # Each view has a thread that waits for its pages and builds it, while the pages of others are read.
+    with thread_pool(min(n_jobs, THREADS + 1) if n_jobs > 0 else THREADS + 1) as pool:
+        sizes = zip(links, pool.map(lambda spec: expected_rows(source, spec), links), strict=True)
+        source.require_memory(sum(rows for spec, rows in sizes if not (spec.where or spec.only)))
+        reading = {id(spec): pool.submit(read_views, source, spec, n_jobs) for spec in links}
+        # The other kinds can take long in one step, so they stay on the thread that hears Ctrl-C.
+        found = [
+            reading[id(spec)].result() if id(spec) in reading else read_views(source, spec, n_jobs)
+            for spec in specs
+        ]
+    if source.nodes.selection.views:
+        for spec, views in zip(specs, found, strict=True):
+            require_edges(source, spec, views)
+        return [named for views in found for named in views]
+    if linked := [named for views in found for named in views if named.view.n_edges]:
+        return linked
+    raise InputError(
+        f"no relationship links two selected {source.label!r} nodes; name the views, such as "
+        '{"type": "WROTE", "via": "Paper"} for nodes that share a neighbour (`graphcomm inspect` suggests some)'
+    )
