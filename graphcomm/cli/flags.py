@@ -10,6 +10,7 @@ settings can be overridden one by one.
 import csv
 import inspect
 import json
+import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -98,6 +99,61 @@ def detect_options(
         n_jobs=n_jobs,
         warm_start=warm_start,
     ) | {name.replace("-", "_"): value for name, value in assignments("--option", option or []).items()}
+
+
+def read_options(
+    source: Annotated[str | None, Option(metavar="COLUMN", help="Where an edge starts.")] = None,
+    target: Annotated[str | None, Option(metavar="COLUMN", help="Where an edge ends.")] = None,
+    node: Annotated[
+        str | None, Option(metavar="COLUMN", help="The member, in a table of memberships.")
+    ] = None,
+    group: Annotated[str | None, Option(metavar="COLUMN", help="What it is a member of.")] = None,
+    view: Annotated[str | None, Option(metavar="COLUMN", help="The relation; '' for none.")] = None,
+    weight: Annotated[str | None, Option(metavar="COLUMN", help="The weight; '' for none.")] = None,
+    format: Annotated[
+        str | None,
+        Option(metavar="NAME", help="csv, excel, parquet, graphml, gexf, pajek, mpx, edges or dblp."),
+    ] = None,
+    header: Annotated[
+        bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
+    ] = None,
+    delimiter: Annotated[str | None, Option(metavar="CHAR", help="Between cells; or tab, or space.")] = None,
+    decimal: Annotated[str | None, Option(metavar="CHAR", help="The decimal mark: . or ,")] = None,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="If not UTF-8: cp1252, utf-16, ...")] = None,
+    sheet: Annotated[list[str] | None, Option(metavar="NAME", help="A workbook's sheet. Repeatable.")] = None,
+    venue: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A DBLP venue to keep. Repeatable.")
+    ] = None,
+    years: Annotated[
+        str | None, Option(metavar="FROM-TO", help="DBLP years to keep: 2005, 2000-2009, 2000- or -2009.")
+    ] = None,
+) -> dict[str, Any]:
+    """The keyword arguments of `read`."""
+    return given(
+        source=source,
+        target=target,
+        node=node,
+        group=group,
+        view=view,
+        weight=weight,
+        format=format,
+        header=header,
+        delimiter=delimiter,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet or None,
+        venues=venue or None,
+        years=None if years is None else _years(years),
+    )
+
+
+def _years(text: str) -> range:
+    found = re.fullmatch(r"(\d{4})?(-(\d{4})?)?", text.strip())
+    if found and (found[1] or found[3]):
+        first, last = int(found[1] or 1), int((found[3] or 9999) if found[2] else found[1])
+        if first <= last:
+            return range(first, last + 1)
+    raise InputError(f"--years takes 2005, 2000-2009, 2000- or -2009; got {text!r}")
 
 
 def given(**values: Any) -> dict[str, Any]:

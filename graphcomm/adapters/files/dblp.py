@@ -7,7 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from graphcomm.adapters.files import markup
+from graphcomm.adapters.files import columns, markup
+from graphcomm.adapters.files.errors import naming
+from graphcomm.adapters.files.options import ReadOptions
+from graphcomm.adapters.files.rows import UNNAMED_VIEW, Collector, Rows
 from graphcomm.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -49,6 +52,20 @@ def publications(
         if count % 250_000 == 0:
             logger.info("Read %s records of %s", f"{count:,}", path.name)
     _check_venues(path, wanted, {venue.casefold(): venue for venue in seen if venue})
+
+
+def read_dblp(path: Path, options: ReadOptions) -> Rows:
+    """Authors as members of their publications, with a view per venue or per year."""
+    fields = ["venue", "year"]
+    with naming(path):
+        columns.choose([], "weight", options)
+        by = columns.choose(fields, "view", options)
+    collector = Collector(path, ("node", "group", "view"))
+    for publication in publications(path, options.venues, options.years):
+        view = UNNAMED_VIEW if by is None else getattr(publication, fields[by])
+        for author in publication.authors:
+            collector.add(0, author, publication.key, view and str(view))
+    return Rows(collector.finish())
 
 
 def _check_root(path: Path) -> None:

@@ -1,0 +1,54 @@
+"""The formats that can be read, and which one a file is in."""
+
+from collections.abc import Callable
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from graphcomm.adapters.files.streams import unpacked_name
+from graphcomm.errors import InputError, unknown
+
+_COLUMNS = ("source", "target", "node", "group", "decimal")
+_TEXT_TABLE = (*_COLUMNS, "header", "delimiter", "encoding")
+
+
+class Format(NamedTuple):
+    reader: str  # module.function, imported on use: (path, options) -> Rows, or a list of them
+    suffixes: tuple[str, ...]
+    options: tuple[str, ...] = ()  # those that it takes besides format, view and weight
+
+    def load(self) -> Callable[..., Any]:
+        module, function = self.reader.split(".")
+        return getattr(import_module(f"{__package__}.{module}"), function)
+
+
+FORMATS = {
+    "csv": Format("delimited.read_delimited", (".csv", ".tsv", ".tab", ".txt", ".edgelist", ""), _TEXT_TABLE),
+    "edges": Format("layered.read_layered", (".edges",), _TEXT_TABLE),
+    "excel": Format(
+        "excel.read_excel", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (*_COLUMNS, "header", "sheet")
+    ),
+    "parquet": Format("parquet.read_parquet", (".parquet", ".pq"), _COLUMNS),
+    "graphml": Format("xml_graphs.read_graphml", (".graphml",)),
+    "gexf": Format("xml_graphs.read_gexf", (".gexf",)),
+    "pajek": Format("pajek.read_pajek", (".net", ".paj"), ("decimal", "encoding")),
+    "mpx": Format("multinet.read_multinet", (".mpx",), ("delimiter", "encoding")),
+    "dblp": Format("dblp.read_dblp", (".xml",), ("venues", "years")),
+}
+
+
+def format_of(path: str | PathLike[str], format: str | None = None) -> str:
+    """The name of a file's format: `format` if given, or else by its suffix, or an XML file's root."""
+    path = Path(path)
+    suffix = unpacked_name(path).suffix.lower() if format is None else f".{format.lower().lstrip('.')}"
+    name = next((n for n, each in FORMATS.items() if suffix in (f".{n}", *each.suffixes)), None)
+    if name is None:
+        if format is not None:
+            raise unknown("format", format, FORMATS)
+        raise InputError(f"{path}: the suffix {suffix} is unknown; name its --format: {', '.join(FORMATS)}")
+    if suffix == ".xml":
+        from graphcomm.adapters.files.markup import root_name
+
+        return root if (root := root_name(path)) in ("graphml", "gexf") else name
+    return name

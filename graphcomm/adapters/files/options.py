@@ -1,0 +1,49 @@
+"""How to read a file, where the file does not say."""
+
+from collections.abc import Container
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+class ReadOptions(BaseModel):
+    """The keywords of :func:`graphcomm.read`, which describes them."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    format: str | None = None
+    source: str | None = None
+    target: str | None = None
+    node: str | None = None
+    group: str | None = None
+    view: str | None = None
+    weight: str | None = None
+    header: bool | None = None
+    delimiter: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str | None = None
+    sheet: list[str] | None = None
+    venues: list[str] | None = None
+    years: Any = None
+
+    @field_validator("sheet", "venues", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, value: str | None) -> str | None:
+        value = value and _DELIMITERS.get(value, value)
+        if value is not None and (len(value) != 1 or not value.isascii() or value in '"\r\n\0'):
+            raise ValueError("must be one ASCII character, 'tab' or 'space'")
+        return value
+
+    @field_validator("years")
+    @classmethod
+    def _some_years(cls, value: Any) -> Any:
+        if isinstance(value, str) or not isinstance(value, Container | int | None):
+            raise ValueError("must be a year or several, such as range(2000, 2010)")
+        return [value] if isinstance(value, int) else value

@@ -1,0 +1,94 @@
+"""The rows of a table as people keep it: padded cells, empty rows, repeated headers, a total at the foot."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphcomm.adapters.files import columns
+from graphcomm.adapters.files.layout import Head, Layout, filled
+from graphcomm.adapters.files.rows import BATCH_ROWS, Collector, Rows
+
+# The line of each row, and the text of the `wanted` columns.
+Batch = tuple[Sequence[int] | np.ndarray, list[pa.Array]]
+_NOT_AN_ID = r"(?i)^([#%]|[-=_ ]{3,}$|(grand |sub)?totals?:?$|sum:?$)"
+_RULE = r"^[-=_]{3,}$"
+
+
+class Table:
+    """Turns batches of a table's cells into :class:`Rows`."""
+
+    def __init__(self, path: Path, head: Head, layout: Layout, unit: str = "line") -> None:
+        self._path, self._layout = path, layout
+        self._collector = Collector(path, layout.roles, unit)
+        self._node_columns = _apoc_node_columns(layout.names)
+        self._nodes: dict[str, str] = {}
+        self._left_out = sum(bool(filled(row)) for row in head[: layout.first_row - layout.has_header])
+        self.wanted = [*layout.roles.values(), *self._node_columns]
+
+    def batches(self, rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Batch]:
+        """Batches from numbered rows. A short row has empty cells at its end."""
+        picked = ((line, *(row[i] if i < len(row) else "" for i in self.wanted)) for line, row in rows)
+        while batch := list(islice(picked, BATCH_ROWS)):
+            lines, *cells = zip(*batch, strict=True)
+            yield np.array(lines), [pa.array(column, pa.string()) for column in cells]
+
+    def read(self, batches: Iterable[Batch], decimal: str | None, point_is_usual: bool = True) -> Rows:
+        n_roles = len(self._layout.roles)
+        for lines, padded in batches:
+            cells = [_trimmed(column) for column in padded]
+            dropped = self._not_data(cells[:n_roles])
+            if self._node_columns:
+                self._declare_nodes(*cells[n_roles:])
+            if dropped.true_count:
+                kept = pc.invert(dropped)
+                lines = np.asarray(lines)[kept.to_numpy(zero_copy_only=False)]
+                cells = [column.filter(kept) for column in cells]
+            self._collector.extend(lines, cells[:n_roles])
+        table = self._collector.finish(decimal=decimal, point_is_usual=point_is_usual)
+        names = {node: name for node, name in self._nodes.items() if name}
+        notes = () if self._node_columns else self._layout.describe(self._path)
+        if self._left_out:
+            notes += (f"{self._path.name}: left out {self._left_out:,} rows of titles, comments or totals",)
+        return Rows(table, list(self._nodes), names, notes)
+
+    def _not_data(self, cells: list[pa.Array]) -> pa.Array:
+        first, second = cells[:2]
+        names = [self._layout.names[at] for at in self._layout.roles.values()]
+        aside = pc.and_(pc.equal(first, names[0]), pc.equal(second, names[1])).fill_null(False)
+        if not self._layout.has_header:
+            aside = pa.repeat(False, len(first))
+        if pc.starts_with(second, "---").true_count or pc.starts_with(second, "===").true_count:
+            rule = pc.and_(*(pc.match_substring_regex(ids, _RULE) for ids in (first, second)))
+            aside = pc.or_(aside, rule.fill_null(False))
+        if not first.null_count and not second.null_count:
+            self._left_out += aside.true_count
+            return aside
+        lacks_id = pc.or_(first.is_null(), second.is_null())
+        remark = pc.match_substring_regex(pc.coalesce(*cells), _NOT_AN_ID).fill_null(False)
+        aside = pc.or_(aside, pc.and_(lacks_id, remark))
+        self._left_out += aside.true_count
+        return pc.or_(aside, reduce(pc.and_, (column.is_null() for column in cells)))
+
+    def _declare_nodes(self, ids: pa.Array, *names: pa.Array) -> None:
+        name = pc.coalesce(*names, pa.nulls(len(ids), pa.string())).filter(ids.is_valid())
+        self._nodes.update(zip(ids.drop_null().to_pylist(), name.to_pylist(), strict=True))
+
+
+def _trimmed(cells: pa.Array) -> pa.Array:
+    """Without padding, and null where nothing is left."""
+    cells = pc.utf8_trim_whitespace(cells)
+    empty = pc.equal(cells, "")
+    return pc.if_else(empty, None, cells) if empty.true_count else cells
+
+
+def _apoc_node_columns(names: list[str]) -> list[int]:
+    """APOC exports nodes and relationships as one table: _id, node properties, _start, _end, _type, ..."""
+    if not {"_id", "_start", "_end"} <= set(names):
+        return []
+    properties = [columns.folded(name) for name in names[: names.index("_start")]]
+    return [names.index("_id"), *(properties.index(name) for name in columns.DISPLAY if name in properties)]

@@ -1,0 +1,150 @@
+import logging
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from graphcomm.cli import console, flags
+from graphcomm.errors import InputError
+
+if TYPE_CHECKING:
+    from graphcomm.adapters.files.previous import EarlierOutput
+    from graphcomm.model.graph import MultiViewGraph
+    from graphcomm.model.result import Communities
+
+logger = logging.getLogger(__name__)
+
+STANDARD_OUTPUT = Path("-")
+
+
+@flags.group("options", flags.detect_options)
+@flags.group("reading", flags.read_options)
+def detect(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Several files are several views.")],
+    reading: dict[str, Any],
+    options: dict[str, Any],
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="A .csv, .tsv, .parquet, .json, .graphml or .gexf file to write; - prints CSV.",
+        ),
+    ] = None,
+    write_view: Annotated[
+        list[str] | None, Option(metavar="VIEW", help="Give only this view a column. Repeatable.")
+    ] = None,
+    report: flags.Report = None,
+    previous: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep the ids of this saved result or earlier output.")
+    ] = None,
+    save: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the result, for a later --previous.")
+    ] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Find the communities in one or more files.
+
+    Reads tables of edges or memberships (CSV, TSV, Parquet, Excel, APOC exports), GraphML, GEXF, Pajek,
+    multinet .mpx, layer-node-node .edges and DBLP XML, compressed or not.
+    """
+    import graphcomm
+    from graphcomm.adapters.files import outputs, writing
+    from graphcomm.options import DetectOptions
+
+    printing = output == STANDARD_OUTPUT
+    if printing and as_json:
+        raise InputError("-o - and --json both print to standard output; choose one")
+    output = None if printing else output
+    DetectOptions.parse(options)
+    earlier = _check_files(files, previous, output, report, save)
+
+    started = time.perf_counter()
+    graph = graphcomm.read(files, **reading)
+    outputs.NAMES.chosen_views(graph.views, write_view)
+    logger.info(
+        "Read %s nodes and %s edges in %d views",
+        f"{len(graph.nodes):,}",
+        f"{graph.n_edges:,}",
+        len(graph.views),
+    )
+    read = time.perf_counter()
+    result = graphcomm.detect(graph, previous=_lined_up(earlier, graph), **_with_real_ids(options, graph))
+    detected = time.perf_counter()
+
+    if printing:
+        writing.write_csv(outputs.Output(result, write_view), sys.stdout.buffer)
+    # The saved result goes last: after a failure, the next run starts from the ids that were last delivered.
+    writers = [(output, lambda path: writing.write(result, path, write_views=write_view))]
+    for path, write in [*writers, (report, result.report), (save, result.save)]:
+        if path:
+            logger.info("Writing %s", path)
+            write(path)
+    seconds = {"read": read - started, "detect": detected - read, "write": time.perf_counter() - detected}
+
+    written = flags.given(output=output, report=report, save=save)
+    changes = result.changes.counts() if result.changes else None
+    if as_json:
+        outcome = {"edges": graph.n_edges, "changes": changes, "seconds": seconds, "written": written}
+        console.print_json({"status": "complete", **outputs.Output(result).totals(), **outcome})
+    elif not printing:
+        console.print_result(result)
+        if changes:
+            console.say(
+                "Since the earlier run: {moved:,} nodes moved; {new:,} communities are new, "
+                "{split:,} split, {merged:,} merged and {ended:,} ended".format(**changes)
+            )
+        console.say(
+            f"Wrote {', '.join(map(str, written.values()))}"
+            if written
+            else "To keep them, add -o communities.csv"
+        )
+
+
+def _check_files(
+    files: list[Path], previous: Path | None, output: Path | None, report: Path | None, save: Path | None
+) -> "EarlierOutput | Communities | None":
+    """Refuse bad paths before the work starts, and open `previous`, which a run may renew in place."""
+    from graphcomm.adapters.files.destinations import check_destinations, same_file
+    from graphcomm.adapters.files.layered import name_files
+    from graphcomm.adapters.files.previous import is_output, read_output
+    from graphcomm.adapters.files.writing import output_format
+    from graphcomm.model.storage import load
+
+    check_destinations(
+        [output, report, save], [*files, *(x for file in files for x in name_files(file).values())]
+    )
+    if output:
+        output_format(output)
+    if save and is_output(save):
+        raise InputError(f"--save writes a file for --previous, such as state.npz; for {save}, use -o")
+    if previous is None:
+        return None
+    renewed = output if is_output(previous) else save
+    if renewed and same_file(renewed, previous) and not previous.exists():
+        logger.info("%s does not exist yet, so this is a first run", previous)
+        return None
+    earlier = read_output(previous) if is_output(previous) else load(previous)
+    replaceable = getattr(earlier, "replaceable", True)
+    check_destinations(
+        [path for path in (output, report, save) if path != renewed or not replaceable], [previous]
+    )
+    return earlier
+
+
+def _lined_up(earlier: "EarlierOutput | Communities | None", graph: "MultiViewGraph") -> Any:
+    from graphcomm.adapters.files.previous import EarlierOutput
+
+    return earlier.lined_up(graph.nodes) if isinstance(earlier, EarlierOutput) else earlier
+
+
+def _with_real_ids(options: dict[str, Any], graph: "MultiViewGraph") -> dict[str, Any]:
+    """Flags name nodes as text, and a Parquet file's ids may be integers."""
+    links = [name for name in ("must_link", "cannot_link") if name in options]
+    ids = {str(node): node for node in graph.nodes} if links else {}
+    return options | {
+        name: [[ids.get(node, node) for node in pair] for pair in options[name]] for name in links
+    }
