@@ -31,8 +31,18 @@ _ENDS = [
 USUAL = {
     "node": ("member", "author", "person", "user", "actor", "customer"),
     "group": ("paper", "publication", "affiliation", "movie", "film", "event", "project", "team", "product"),
-    "view": ("layer", "relation", "relationship", "relationshiptype", "reltype", "edgetype", "type", "kind")
-    + ("venue", "labele"),
+    "view": (
+        "layer",
+        "relation",
+        "relationship",
+        "relationshiptype",
+        "reltype",
+        "edgetype",
+        "type",
+        "kind",
+        "venue",
+        "labele",
+    ),
     "weight": ("weights", "strength", "count", "value"),
 }
 DISPLAY = ("name", "title", "label")  # of a node, by preference
@@ -69,7 +79,7 @@ def listed(names: Sequence[str]) -> str:
 def describe(
     path: Path, roles: dict[str, str], names: Iterable[str], what: str = "column"
 ) -> tuple[str, ...]:
-    """A note on what a user could not tell from the result: which columns were guessed, and which not read."""
+    """A note on what the result does not show: which columns were guessed, and which were not read."""
     unused = [name for name in names if name and name not in roles.values()]
     if not unused and all(folded(name) == role for role, name in roles.items()):
         return ()

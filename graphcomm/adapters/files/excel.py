@@ -54,7 +54,7 @@ def read_excel(path: Path, options: ReadOptions) -> Rows:
     if len(found) != 1:
         raise InputError(
             f"{path}: {len(found) or 'none'} of its sheets {'hold' if found else 'plainly holds'} a network; "
-            f"choose among {listed(list(found or sheets))} with --sheet, which can be repeated for several views"
+            f"choose among {listed(list(found or sheets))} with --sheet, repeated for several views"
         )
     name, (head, rows, layout) = found.popitem()
     table = Table(path, head, layout, unit=f"sheet {name!r}, row")

@@ -54,7 +54,7 @@ def _malformed(path: Path, error: Any, log: Any) -> InputError:
     first = next(iter(log.filter_from_errors()), None)
     line, cause = (first.line, first.message) if first else (error.lineno, error.msg)
     if "Extra content" in cause:
-        cause = "there is no single root element around the records"
+        cause = "it has no root element; put all its records inside one, such as <dblp> ... </dblp>"
     elif "not defined" in cause and "Entity" in cause:
         cause += '; DBLP files declare theirs with <!DOCTYPE dblp SYSTEM "dblp.dtd">'
     return InputError(f"{path}, line {line or 1}: this is not well-formed XML: {cause}")

@@ -35,7 +35,7 @@ class _Network:
 
 
 def read_pajek(path: Path, options: ReadOptions) -> list[Rows]:
-    """One set of rows per network. Labels are the ids where they tell all vertices apart; else numbers are."""
+    """Rows for each network. The ids are the labels if those tell all vertices apart, or else the numbers."""
     with naming(path):
         weighted = columns.choose(["weight"], "weight", options) is not None
         split = columns.choose(["relation"], "view", options) is not None
@@ -67,7 +67,7 @@ def _as_rows(path: Path, network: _Network, options: ReadOptions, split: bool, p
     views = {
         n: f"{name} {n}".strip() if uses[name] > 1 else name or n for n, name in network.relations.items()
     }
-    views = {number: split and views.get(number) or UNNAMED_VIEW for number in rows.views}
+    views = {number: (split and views.get(number)) or UNNAMED_VIEW for number in rows.views}
     if prefixed and network.name:
         views = {n: network.name if v == UNNAMED_VIEW else f"{network.name}:{v}" for n, v in views.items()}
     return rows.with_views(views)

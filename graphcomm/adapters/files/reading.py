@@ -51,7 +51,7 @@ def read(path: Files, *more: File, **options: Any) -> MultiViewGraph:
 
     Args:
         path, more: A file, several, or a mapping of view name to file.
-        source, target: The columns of an edge's ends, by name or by number from 1. Usual names need no option.
+        source, target: The columns of an edge's ends, by name or number from 1. Usual names are found.
         node, group: Instead, the columns of a table of memberships.
         view, weight: The column or edge attribute of each. ``""`` reads none.
         format: csv, excel, parquet, graphml, gexf, pajek, mpx, edges or dblp, where the suffix does not say.

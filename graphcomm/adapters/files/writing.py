@@ -81,14 +81,12 @@ def write_csv(output: Output, stream: IO[bytes], delimiter: str = ",") -> None:
 
 
 def write_parquet(output: Output, stream: IO[bytes]) -> None:
-    import pyarrow.parquet
+    from pyarrow.parquet import write_table
 
     nodes = output.result.nodes
     numbered = bool(nodes) and all(type(node) is int and abs(node) < 2**63 for node in nodes)
     table = _table(output, pa.array(nodes) if numbered else pa.array(output.ids, pa.string()))
-    pyarrow.parquet.write_table(
-        table.replace_schema_metadata({"graphcomm": json.dumps(output.totals())}), stream
-    )
+    write_table(table.replace_schema_metadata({"graphcomm": json.dumps(output.totals())}), stream)
 
 
 def write_json(output: Output, stream: IO[bytes]) -> None:

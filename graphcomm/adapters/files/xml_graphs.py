@@ -49,7 +49,7 @@ def _graphml_items(path: Path) -> Iterator[_Item]:
                     defaults[scope][name] = default
         elif kind == "hyperedge":
             raise InputError(
-                f"{path}, line {element.sourceline}: hyperedges are not read; give them as a table of memberships"
+                f"{path}, line {element.sourceline}: hyperedges are not read; use a membership table"
             )
         else:
             values = defaults[kind].copy()
@@ -139,5 +139,5 @@ class _EdgeAttributes:
                 found = columns.choose(names, role, self._options)
                 if found is not None and self._chosen.setdefault(role, names[found]) != names[found]:
                     raise InputError(
-                        f"the {role} could be {self._chosen[role]!r} or {names[found]!r}; choose with --{role}"
+                        f"the {role} could be {self._chosen[role]!r} or {names[found]!r}; use --{role}"
                     )
