@@ -119,19 +119,27 @@ def choose(names: Sequence[str], role: str, options: ReadOptions, taken: Sequenc
     return usual[0] if usual else None
 
 
+def apoc_node_part(names: Sequence[str]) -> range:
+    """APOC exports all as one table: _id and more about nodes, then _start, _end and more about edges."""
+    names = [name.strip() for name in names]
+    if not {"_id", "_start", "_end"} <= set(names):
+        return range(0)
+    node, ends = names.index("_id"), (names.index("_start"), names.index("_end"))
+    return range(node, min(ends)) if node < min(ends) else range(max(ends) + 1, node + 1)
+
+
 def recognise(names: Sequence[str], options: ReadOptions, sample: Sequence[Sequence[str]]) -> Roles | None:
     """The roles of a header's columns, or None if it lacks the ids. `sample` is a few of the rows below."""
-    if {"_id", "_start", "_end"} <= set(names) and not (options.source or options.node):
-        # In an APOC export, what stands before _start describes nodes.
-        names = [""] * names.index("_start") + list(names[names.index("_start") :])
-        roles: Roles | None = {"source": names.index("_start"), "target": names.index("_end")}
-    else:
-        roles = _ids(names, options, sample)
-    return roles and with_view_and_weight(roles, names, options, sample)
+    of_nodes = apoc_node_part(names)
+    names = ["" if position in of_nodes else name for position, name in enumerate(names)]
+    if of_nodes and not (options.source or options.target or options.node or options.group):
+        options = options.model_copy(update={"source": "_start", "target": "_end"})
+    roles = _ids(names, options, sample)
+    return roles and _with_view_and_weight(roles, names, options, sample)
 
 
-def with_view_and_weight(
-    ids: Roles, names: Sequence[str], options: ReadOptions, sample: Sequence[Sequence[str]] = ()
+def _with_view_and_weight(
+    ids: Roles, names: Sequence[str], options: ReadOptions, sample: Sequence[Sequence[str]]
 ) -> Roles:
     roles = dict(ids)
     directions = [

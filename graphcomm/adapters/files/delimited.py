@@ -45,7 +45,7 @@ def read_delimited(path: Path, options: ReadOptions, *, layered: bool = False) -
     with open_text(path, options.encoding) as text:
         for _ in islice(text, ends[layout.first_row]):
             pass
-        batches = _batches(text, table, delimiter, layout)
+        batches = _batches(text, table, delimiter)
         return table.read(batches, options.decimal, point_is_usual=delimiter != ";")
 
 
@@ -96,15 +96,15 @@ def _share_divided(head: Head) -> float:
     return sum(len(row) > 1 for row in rows) / max(len(rows), 1)
 
 
-def _batches(text: Text, table: Table, delimiter: str, layout: Layout) -> Iterator[Batch]:
+def _batches(text: Text, table: Table, delimiter: str) -> Iterator[Batch]:
     while True:
         before = text.line
         if not (block := text.block()):
             return
         lines = range(before + 1, text.line + 1)
-        cells = _grid(block, len(lines), delimiter, len(layout.names), table.wanted)
+        cells = _grid(block, len(lines), delimiter, table.width, table.wanted)
         if cells is None:
-            yield from table.batches(_rows(block, lines, text, delimiter, layout))
+            yield from table.batches(_rows(block, lines, text, table, delimiter))
         else:
             yield lines, cells
 
@@ -135,11 +135,11 @@ def _grid(block: str, n_lines: int, delimiter: str, width: int, wanted: list[int
 
 
 def _rows(
-    block: str, lines: range, text: Text, delimiter: str, layout: Layout
+    block: str, lines: range, text: Text, table: Table, delimiter: str
 ) -> Iterator[tuple[int, list[str]]]:
     """A block's rows with their lines. A quoted cell may run on past the block, into `text`."""
     reader = split(chain(io.StringIO(block), text, ["\0end\n"]), delimiter)
-    width = len(layout.names)
+    width = table.width
     while reader.line_num < len(lines):
         line = lines[reader.line_num]
         where = f"{text.path}, line {line}"
@@ -149,7 +149,8 @@ def _rows(
             row = ["\0end"]
         if row and "\0end" in row[-1]:
             raise InputError(f'{where}: a quote is never closed; close it, or write a literal one as ""')
-        if is_comment(row) and _is_remark(row, layout):
+        if is_comment(row) and _is_remark(row, width):
+            table.left_out += 1
             continue
         if filled(row[width:]):
             raise InputError(
@@ -159,6 +160,6 @@ def _rows(
         yield line, row
 
 
-def _is_remark(row: list[str], layout: Layout) -> bool:
+def _is_remark(row: list[str], width: int) -> bool:
     """``#python,#rust`` is an edge between hashtags, and ``# exported on Monday, by hand`` is not."""
-    return not row[0].lstrip("#%")[:1].strip() or not 2 <= len(row) <= len(layout.names)
+    return not row[0].lstrip("#%")[:1].strip() or not 2 <= len(row) <= width

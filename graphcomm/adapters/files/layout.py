@@ -28,7 +28,7 @@ class Layout(NamedTuple):
 
 
 def is_comment(row: Sequence[str]) -> bool:
-    return bool(row) and row[0].lstrip().startswith(("#", "%"))
+    return bool(row) and row[0].lstrip().startswith(("#", "%", "```"))
 
 
 def filled(row: Sequence[str]) -> int:

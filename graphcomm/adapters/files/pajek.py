@@ -62,7 +62,7 @@ def _as_rows(path: Path, network: _Network, options: ReadOptions, split: bool, p
     names = {str(number): label for number, label in network.labels.items()}
     rows = Rows(table, [str(number + 1) for number in range(network.size)], names)
     if len(set(names.values())) == network.size:
-        rows = rows.with_nodes(names.__getitem__)
+        rows = rows.with_nodes(names)
     uses = Counter(network.relations.values())
     views = {
         n: f"{name} {n}".strip() if uses[name] > 1 else name or n for n, name in network.relations.items()

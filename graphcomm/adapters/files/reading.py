@@ -180,7 +180,7 @@ def _with_matching_ids(parts: list[Rows]) -> list[Rows]:
     """Make one id mean one node in all the files."""
     numbered = [is_integer_dtype(rows.table[rows.node_columns[0]].cat.categories) for rows in parts]
     if not all(numbered):
-        parts = [rows.with_nodes(str) if own else rows for rows, own in zip(parts, numbered, strict=True)]
+        parts = [_with_text_ids(rows) if own else rows for rows, own in zip(parts, numbered, strict=True)]
     # igraph and Pajek number the nodes of each file afresh: n3 in one may be n7 in the next.
     ids = [{name: node for node, name in rows.names.items()} for rows in parts]
     for (one, _), (other, ids_of_other) in combinations([p for p in zip(parts, ids, strict=True) if p[1]], 2):
@@ -192,12 +192,16 @@ def _with_matching_ids(parts: list[Rows]) -> list[Rows]:
     return parts
 
 
+def _with_text_ids(rows: Rows) -> Rows:
+    return rows.with_nodes({n: str(n) for ids in rows.node_columns for n in rows.table[ids].cat.categories.tolist()})
+
+
 def _matched_by_name(parts: list[Rows], conflict: str) -> list[Rows]:
     if any(len(set(rows.names.values())) < len(rows.names) for rows in parts):
         raise InputError(
             f"the node {conflict}, and names are not unique either; give a node one id in all files"
         )
-    parts = [rows.with_nodes(lambda node, names=rows.names: names.get(node, node)) for rows in parts]  # type: ignore[misc]
+    parts = [rows.with_nodes(rows.names) for rows in parts]
     return [
         replace(parts[0], notes=(*parts[0].notes, f"Nodes are matched by name, since {conflict}")),
         *parts[1:],

@@ -2,7 +2,8 @@
 
 import logging
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
@@ -58,23 +59,24 @@ class Rows:
 
     def with_views(self, renamed: Mapping[str, str]) -> "Rows":
         """The same rows under new view names. Views that get the same name merge."""
-        return replace(self, table=self.table.assign(view=_recoded(self.table["view"], renamed.__getitem__)))
+        return replace(self, table=self.table.assign(view=recoded(self.table["view"], renamed)))
 
-    def with_nodes(self, new_id: Callable[[Any], Hashable]) -> "Rows":
-        """The same rows under new node ids."""
-        table = self.table.assign(**{ids: _recoded(self.table[ids], new_id) for ids in self.node_columns})
-        names = {new_id(node): name for node, name in self.names.items() if name != new_id(node)}
-        return replace(self, table=table, nodes=list(map(new_id, self.nodes)), names=names)
+    def with_nodes(self, renamed: Mapping[Any, Hashable]) -> "Rows":
+        """The same rows with new ids for some of the nodes."""
+        table = self.table.assign(**{ids: recoded(self.table[ids], renamed) for ids in self.node_columns})
+        names = {renamed.get(node, node): name for node, name in self.names.items() if name != renamed.get(node)}
+        return replace(self, table=table, nodes=[renamed.get(node, node) for node in self.nodes], names=names)
 
     def graph(self) -> MultiViewGraph:
+        pa.default_memory_pool().release_unused()  # Arrow would keep what parsing took.
         graph = (from_edges if self.kind == "edges" else from_affiliations)(self.table, nodes=self.nodes)
         nobody = np.empty(0, np.int32)
         views = {n: graph.views.get(n) or edge_view(n, (), nobody, nobody) for n in sorted(self.views)}
         return replace(graph, views=views, names=self.names, notes=self.notes + graph.notes)
 
 
-def _recoded(column: pd.Series, new: Callable[[Any], Hashable]) -> pd.Categorical:
-    codes, distinct = pd.Index([new(old) for old in column.cat.categories.tolist()]).factorize()
+def recoded(column: pd.Series, renamed: Mapping[Any, Hashable]) -> pd.Categorical:
+    codes, distinct = pd.Index([renamed.get(old, old) for old in column.cat.categories.tolist()]).factorize()
     return pd.Categorical.from_codes(np.append(codes, -1)[column.cat.codes], distinct)
 
 
@@ -84,30 +86,31 @@ class _Encoder:
     def __init__(self) -> None:
         self._distinct: list[pa.Array] = []  # one array, once there are values
         self._waiting: list[pa.Array] = []
-        self._room = 0
+        self._waiting_bytes = 0
         self._codes: list[np.ndarray] = []
 
     def add(self, values: pa.Array) -> None:
         self._waiting.append(values.cast(pa.large_string()) if values.type == pa.string() else values)
-        self._room += values.nbytes
-        # Known values are hashed again each time, so wait for at least as many new ones.
-        if self._room > (64 << 20) + sum(known.nbytes for known in self._distinct):
-            self._encode()
+        self._waiting_bytes += values.nbytes
+
+    @property
+    def due(self) -> bool:
+        """Known values are hashed again each time, so it pays to wait for more new ones than that."""
+        return self._waiting_bytes > (32 << 20) + 2 * sum(known.nbytes for known in self._distinct)
 
     def finish(self) -> pd.Categorical:
-        self._encode()
         distinct = self._distinct[0].to_pandas() if self._distinct else pd.Index([], dtype=str)
         codes = np.concatenate([np.empty(0, np.int32), *self._codes])
         self._codes.clear()
         return pd.Categorical.from_codes(codes, distinct, validate=False)
 
-    def _encode(self) -> None:
+    def encode(self) -> None:
         if any(map(len, self._waiting)):
             encoded = pa.chunked_array(self._distinct + self._waiting).dictionary_encode()
             codes = pa.chunked_array([chunk.indices for chunk in encoded.chunks])
             self._codes.append(codes[sum(map(len, self._distinct)) :].fill_null(-1).to_numpy())
             self._distinct = [encoded.chunks[-1].dictionary]
-        self._waiting, self._room = [], 0
+        self._waiting, self._waiting_bytes = [], 0
 
 
 class Collector:
@@ -138,6 +141,8 @@ class Collector:
                 )
         for role, values in zip(self._roles, columns, strict=True):
             self._weights.append(values) if role == "weight" else self._encoders[role].add(values)
+        if any(encoder.due for encoder in self._encoders.values()):
+            self._encode()
         self._lines.append(lines)
         self.count += len(lines)
         if self.count % _REPORT_EVERY < len(lines):
@@ -149,6 +154,7 @@ class Collector:
     ) -> pd.DataFrame:
         """The table of :class:`Rows`. `views` are those that the file declares."""
         self._flush()
+        self._encode()
         table = pd.DataFrame({role: codes.finish() for role, codes in self._encoders.items()}, copy=False)
         if "view" not in table or (len(table) and table["view"].isna().all()):
             table["view"] = pd.Categorical.from_codes(np.zeros(len(table), np.int8), [UNNAMED_VIEW])
@@ -158,7 +164,12 @@ class Collector:
         if any(len(cells) > cells.null_count for cells in self._weights):
             cells = pa.chunked_array(self._weights)
             table["weight"] = parse_weights(cells, decimal, point_is_usual, lambda row: self._at(table, row))
+        self._weights.clear()
         return table
+
+    def _encode(self) -> None:
+        with ThreadPoolExecutor(2) as threads:
+            list(threads.map(_Encoder.encode, self._encoders.values()))
 
     def _flush(self) -> None:
         if self._waiting:

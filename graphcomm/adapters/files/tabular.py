@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from graphcomm.adapters.files import columns
 from graphcomm.adapters.files.layout import Head, Layout, filled
 from graphcomm.adapters.files.rows import BATCH_ROWS, Collector, Rows
+from graphcomm.adapters.files.spelling import with_one_spelling
 
 # The line of each row, and the text of the `wanted` columns.
 Batch = tuple[Sequence[int] | np.ndarray, list[pa.Array]]
-_NOT_AN_ID = r"(?i)^([#%]|[-=_ ]{3,}$|(grand |sub)?totals?:?$|sum:?$)"
+_NOT_AN_ID = r"(?i)^([#%]|```|[-=_ ]{3,}$|(grand |sub)?totals?:?$|sum:?$)"
 _RULE = r"^[-=_]{3,}$"
 
 
@@ -27,7 +28,8 @@ class Table:
         self._collector = Collector(path, layout.roles, unit)
         self._node_columns = _apoc_node_columns(layout.names)
         self._nodes: dict[str, str] = {}
-        self._left_out = sum(bool(filled(row)) for row in head[: layout.first_row - layout.has_header])
+        self.left_out = sum(bool(filled(row)) for row in head[: layout.first_row - layout.has_header])
+        self.width = len(layout.names)
         self.wanted = [*layout.roles.values(), *self._node_columns]
 
     def batches(self, rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Batch]:
@@ -52,9 +54,9 @@ class Table:
         table = self._collector.finish(decimal=decimal, point_is_usual=point_is_usual)
         names = {node: name for node, name in self._nodes.items() if name}
         notes = () if self._node_columns else self._layout.describe(self._path)
-        if self._left_out:
-            notes += (f"{self._path.name}: left out {self._left_out:,} rows of titles, comments or totals",)
-        return Rows(table, list(self._nodes), names, notes)
+        if self.left_out:
+            notes += (f"{self._path.name}: left out {self.left_out:,} rows of titles, comments or totals",)
+        return with_one_spelling(self._path, Rows(table, list(self._nodes), names, notes))
 
     def _not_data(self, cells: list[pa.Array]) -> pa.Array:
         first, second = cells[:2]
@@ -66,12 +68,12 @@ class Table:
             rule = pc.and_(*(pc.match_substring_regex(ids, _RULE) for ids in (first, second)))
             aside = pc.or_(aside, rule.fill_null(False))
         if not first.null_count and not second.null_count:
-            self._left_out += aside.true_count
+            self.left_out += aside.true_count
             return aside
         lacks_id = pc.or_(first.is_null(), second.is_null())
         remark = pc.match_substring_regex(pc.coalesce(*cells), _NOT_AN_ID).fill_null(False)
         aside = pc.or_(aside, pc.and_(lacks_id, remark))
-        self._left_out += aside.true_count
+        self.left_out += aside.true_count
         return pc.or_(aside, reduce(pc.and_, (column.is_null() for column in cells)))
 
     def _declare_nodes(self, ids: pa.Array, *names: pa.Array) -> None:
@@ -87,8 +89,6 @@ def _trimmed(cells: pa.Array) -> pa.Array:
 
 
 def _apoc_node_columns(names: list[str]) -> list[int]:
-    """APOC exports nodes and relationships as one table: _id, node properties, _start, _end, _type, ..."""
-    if not {"_id", "_start", "_end"} <= set(names):
-        return []
-    properties = [columns.folded(name) for name in names[: names.index("_start")]]
-    return [names.index("_id"), *(properties.index(name) for name in columns.DISPLAY if name in properties)]
+    """The column of the nodes' ids, and those of their names."""
+    at = {columns.folded(names[position]): position for position in columns.apoc_node_part(names)}
+    return [names.index("_id"), *(at[name] for name in columns.DISPLAY if name in at)] if at else []
