@@ -74,9 +74,21 @@ def run_job(driver: neo4j.Driver, job: Job, previous: Any = None) -> Run:
     writer = Writer(driver, job.writing)
     with writer.turn():
         with writer.timed("read"):
-            graph = read_graph(writer.connection, job.selection, method=job.detection.method).graph
+            owned = writer.last.properties
+            # With a `where`, nodes that left the selection may hold our properties, and all must be read.
+            along = not (owned and job.selection.where)
+            reading = read_graph(
+                writer.connection,
+                job.selection,
+                owned if along else (),
+                job.detection.method,
+                job.detection.n_jobs,
+            )
+            graph = reading.graph
             writer.check_edges(graph)
-            earlier = writer.read_stored(graph.nodes, graph.views, job.inputs)
+            earlier = writer.read_stored(
+                graph.nodes, graph.views, job.inputs, reading.stored if along else None
+            )
         # Another program's labels say nothing about our search, and half of a fresh search is a poor start.
         poor_start = writer.adopts_ids or (writer.last.was_cut_short and writer.last.searched_afresh)
         warm = job.detection.warm_start and not poor_start

@@ -6,10 +6,11 @@ import neo4j
 
 from graphcomm.adapters.neo4j.batches import BatchWriter
 from graphcomm.adapters.neo4j.connection import Connection
+from graphcomm.adapters.neo4j.nodes import read_properties
 from graphcomm.adapters.neo4j.queries import query
 from graphcomm.adapters.neo4j.run import WriteOptions
 from graphcomm.adapters.neo4j.selection import ELEMENT_ID
-from graphcomm.adapters.neo4j.stored import Stored
+from graphcomm.adapters.neo4j.stored import Stored, names_in_use
 from graphcomm.adapters.neo4j.updates import Updates
 from graphcomm.adapters.neo4j.write import Writer
 from graphcomm.options import validated
@@ -53,7 +54,9 @@ def _remove(writer: Writer) -> Removal:
     label, property = writer.options.label, writer.options.property
     with writer.turn():
         owned = writer.last.properties
-        stored = Stored.read(writer.connection, label, ELEMENT_ID, writer.names, owned)
+        in_use = names_in_use(writer.connection, label, owned)
+        found, values = read_properties(writer.connection, label, ELEMENT_ID, in_use) if in_use else ([], {})
+        stored = Stored.lined_up([], found, values, writer.names)
         updates = Updates.between(stored.columns, {})
         if not writer.options.dry_run:
             BatchWriter(writer.lease, label, ELEMENT_ID, stored.keys, updates).write(updates.nodes)

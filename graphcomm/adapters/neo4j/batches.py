@@ -42,7 +42,18 @@ class BatchWriter:
     ) -> None:
         self.lease, self.keys, self.updates, self.batch_size = lease, keys, updates, batch_size
         self.statement = batch_query(label, key, updates)
+        self._keyless = query("write/clear_keyless", label=label, key=key_of(key, "n"))
         self._lock = threading.Lock()
+
+    def clear(self, nodes: np.ndarray) -> int:
+        """The same as `write`, for nodes that only lose properties, and that need not have a key."""
+        cleared = self.write(nodes)
+        parameters = {"nulls": dict.fromkeys(self.updates.changed), "limit": min(self.batch_size, MIN_SHARE)}
+        more = cleared < len(nodes)
+        while more:
+            more = self.lease.write(self._keyless, parameters)[0]["cleared"]
+            cleared += more
+        return cleared
 
     def write(self, nodes: np.ndarray) -> int:
         """Write these of the updates' nodes, and return how many of them were still there."""

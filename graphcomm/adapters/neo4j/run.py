@@ -85,7 +85,8 @@ class Run:
         """A few lines for people."""
         lines = [self.result.summary()]
         if self.changes.labelled:
-            lines.append(f"Since the last run: {self.changes}")
+            changed = "{moved:,} nodes moved; communities: {new:,} new, {split:,} split, {merged:,} merged, {ended:,} ended"
+            lines.append("Since the last run, " + changed.format(**self.changes.counts()))
         if self.dry_run:
             wrote = f"Dry run: would write {self.nodes_to_write:,} nodes and clear {self.nodes_cleared:,}"
         else:

@@ -1,13 +1,12 @@
 """What the nodes hold before a run writes."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from graphcomm.adapters.neo4j.connection import Connection
-from graphcomm.adapters.neo4j.nodes import read_properties
 from graphcomm.adapters.neo4j.queries import query
 from graphcomm.adapters.neo4j.records import Handover
 from graphcomm.model.lasting import NO_ID, EarlierIds, held_ids
@@ -31,21 +30,14 @@ class Stored:
     missing: np.ndarray
 
     @classmethod
-    def nothing(cls, nodes: Sequence[Hashable]) -> "Stored":
-        return cls(nodes, len(nodes), {}, np.zeros(len(nodes), np.bool_))
-
-    @classmethod
-    def read(
+    def lined_up(
         cls,
-        connection: Connection,
-        label: str,
-        key: str,
+        nodes: Sequence[Hashable],
+        found: Sequence[Hashable],
+        values: Mapping[str, list[Any]],
         names: PropertyNames,
-        properties: Collection[str],
-        nodes: Sequence[Hashable] = (),
     ) -> "Stored":
-        """Read `properties`, and line them up with `nodes`."""
-        found, values = read_properties(connection, label, key, list(properties))
+        """Line up `values`, which are lists beside the keys `found` in the database, with the run's `nodes`."""
         if found == nodes:
             keys, rows = nodes, np.arange(len(nodes))
         else:
@@ -53,7 +45,9 @@ class Stored:
             rows = np.array([index.setdefault(node, len(index)) for node in found], np.int64)
             keys = list(index)
         scores = (names.modularity, names.confidence)
-        columns = {name: _column(rows, values[name], float if name in scores else int) for name in properties}
+        columns = {
+            name: _column(rows, held, float if name in scores else int) for name, held in values.items()
+        }
         return cls(keys, len(nodes), columns, np.bincount(rows, minlength=len(nodes))[: len(nodes)] == 0)
 
     def earlier_ids(self, names: PropertyNames, last: Handover) -> EarlierIds:

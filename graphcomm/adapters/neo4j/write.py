@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -15,6 +15,7 @@ from graphcomm.adapters.neo4j.batches import BatchWriter
 from graphcomm.adapters.neo4j.connection import Connection
 from graphcomm.adapters.neo4j.keys import check_key
 from graphcomm.adapters.neo4j.lease import Lease
+from graphcomm.adapters.neo4j.nodes import read_properties
 from graphcomm.adapters.neo4j.queries import query, quote
 from graphcomm.adapters.neo4j.run import Run, WriteOptions
 from graphcomm.adapters.neo4j.selection import ELEMENT_ID
@@ -57,7 +58,7 @@ def to_neo4j(
     check_key(writer.connection, label, key)
     with writer.turn():
         with writer.timed("read"):
-            earlier = writer.read_stored(result.nodes, result.view_labels, find_nodes=True)
+            earlier = writer.read_stored(result.nodes, result.view_labels)
             if result.graph:
                 writer.check_edges(result.graph)
         return writer.write(carry_ids(result, earlier))
@@ -99,11 +100,12 @@ class Writer:
         nodes: Sequence[Hashable],
         views: Collection[str],
         inputs: Collection[str] = (),
-        find_nodes: bool = False,
+        in_hand: Mapping[str, list[Any]] | None = None,
     ) -> EarlierIds:
         """Make sure that the properties are ours to write, and return the ids that they hold.
 
-        `find_nodes` is for nodes that were not just read from the database, and so may not be in it.
+        `in_hand` has our properties beside `nodes`, where those were read with the graph and no other node
+        can have them.
         """
         options, owned = self.options, self.last.properties
         self.written = self.names.written(self.names.chosen_views(views, options.write_views, owned))
@@ -113,13 +115,12 @@ class Writer:
         self.foreign = names_in_use(self.connection, options.label, sorted({*self.written} - {*owned}))
         protect_foreign(self.foreign, options.overwrite)
 
-        self.stored = Stored.nothing(nodes)
-        if (held := owned + self.foreign) or find_nodes:
-            self.stored = Stored.read(self.connection, options.label, options.key, self.names, held, nodes)
+        found, values = nodes, in_hand
+        if values is None or self.foreign:
+            found, values = read_properties(self.connection, options.label, options.key, owned + self.foreign)
+        self.stored = Stored.lined_up(nodes, found, values, self.names)
         if self.stored.missing.all():
-            examples = [
-                f"{keys[0]!r}" if keys else "none" for keys in (nodes, self.stored.keys[len(nodes) :])
-            ]
+            examples = [repr(keys[0]) if keys else "none" for keys in (nodes, found)]
             raise InputError(
                 f"no node of the result (first: {examples[0]}) is the {options.key!r} of a :{options.label} "
                 f"node (first: {examples[1]}); check the key, and that both are numbers or both text"
@@ -183,7 +184,7 @@ class Writer:
                     run,
                     nodes_written=written,
                     nodes_missing=run.nodes_missing + len(selected) - written,
-                    nodes_cleared=batches.write(outside),
+                    nodes_cleared=batches.clear(outside),
                     number=self.last.number + 1,
                     repaired=self.last.was_cut_short,
                 )
