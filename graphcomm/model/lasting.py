@@ -86,8 +86,8 @@ class EarlierIds:
             )
         if not hasattr(previous, "items"):
             raise InputError(
-                f"previous must be an earlier result or a mapping of node to id, not {type(previous).__name__}; "
-                "graphcomm.load(path) opens a saved result"
+                "previous must be an earlier result or a mapping of node to id, not a "
+                f"{type(previous).__name__}; graphcomm.load(path) opens a saved result"
             )
         pairs = list(previous.items())
         positions = _positions([node for node, _ in pairs], nodes)

@@ -85,8 +85,9 @@ class Run:
         """A few lines for people."""
         lines = [self.result.summary()]
         if self.changes.labelled:
-            changed = "{moved:,} nodes moved; communities: {new:,} new, {split:,} split, {merged:,} merged, {ended:,} ended"
-            lines.append("Since the last run, " + changed.format(**self.changes.counts()))
+            counts = self.changes.counts()
+            moved, communities = counts.pop("moved"), ", ".join(f"{n:,} {kind}" for kind, n in counts.items())
+            lines.append(f"Since the last run, {moved:,} nodes moved; communities: {communities}")
         if self.dry_run:
             wrote = f"Dry run: would write {self.nodes_to_write:,} nodes and clear {self.nodes_cleared:,}"
         else:

@@ -37,7 +37,7 @@ class Stored:
         values: Mapping[str, list[Any]],
         names: PropertyNames,
     ) -> "Stored":
-        """Line up `values`, which are lists beside the keys `found` in the database, with the run's `nodes`."""
+        """Line up `values`, lists beside the keys `found` in the database, with the run's `nodes`."""
         if found == nodes:
             keys, rows = nodes, np.arange(len(nodes))
         else:

@@ -12,7 +12,7 @@ from graphcomm.model.properties import Column, PropertyNames
 TOLERANCE = 0.02
 # Confidence may drift by 0.05 where a modularity term may drift by 2%.
 CONFIDENCE_PER_TOLERANCE = 2.5
-# A property that changes on this share of the written nodes travels as a list; rarer ones go in a map per node.
+# A property that changes on this share of the written nodes travels as a list, others in a map per node.
 DENSE_SHARE = 0.2
 
 NOWHERE = Column(np.empty(0, np.int64), np.empty(0, np.int64))

@@ -198,8 +198,8 @@ class Writer:
         pending = self.last.moving_share if self.last.was_cut_short else 0.0
         if changes.moved_share > limit + pending:
             raise RefusedError(
-                f"{changes.moved:,} of the {changes.labelled:,} labelled nodes ({changes.moved_share:.0%}) would "
-                f"move to another community, more than max_change={limit:g} allows; {_IF_INTENDED}"
+                f"{changes.moved:,} of the {changes.labelled:,} labelled nodes ({changes.moved_share:.0%}) "
+                f"would move, more than max_change={limit:g} allows; {_IF_INTENDED}"
             )
 
     def _begin(self, run: Run, searched_afresh: bool) -> None:

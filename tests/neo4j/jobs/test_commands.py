@@ -1,0 +1,65 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from graphcomm.cli import application
+from tests.neo4j.jobs.database import column, everything, nodes, run_records
+
+pytestmark = pytest.mark.usefixtures("neo4j_environment")
+
+
+def graphcomm(*arguments):
+    return CliRunner().invoke(application(), list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def job(tmp_path):
+    path = tmp_path / "job.toml"
+    path.write_text('label = "Node"\nviews = ["v0", "v1"]\nproperty = "team"\n')
+    return path
+
+
+def test_a_job_file_runs_reports_and_is_undone(driver, edges, job, server):
+    before = everything(driver)
+    dry = json.loads(graphcomm("enrich", job, "--dry-run", "--json").stdout)
+    assert (dry["status"], dry["nodes_written"], everything(driver)) == ("dry_run", 0, before)
+
+    outcome = graphcomm("enrich", job, "--json", "--report", job.with_name("report.html"))
+    printed = json.loads(outcome.stdout)
+    assert (printed["status"], printed["nodes_written"]) == ("complete", len(nodes(driver)))
+    assert printed["modularity"] == run_records(driver)[0]["modularity"]
+    assert "INFO Wrote" in outcome.stderr
+    report = job.with_name("report.html").read_text(encoding="utf-8")
+    assert "<html" in report
+    assert server.password not in outcome.output + report + str(run_records(driver))
+
+    assert "Run 2 wrote 0 nodes" in graphcomm("enrich", job).stdout
+    assert "Removed team" in graphcomm("remove", job).stdout
+    assert everything(driver) == before
+
+
+def test_flags_make_a_job_or_override_its_file(driver, edges, job):
+    flags = ["--view", '{"type": "v0", "name": "a"}', "--where", "n.id < $n", "--parameter", "n=200"]
+    assert graphcomm("enrich", "--label", "Node", *flags, "-k", "3").exit_code == 0
+    assert max(column(driver, "community_in_a")) < 200
+    assert graphcomm("enrich", job, "--property", "club", "--write-view", "").exit_code == 0
+    assert run_records(driver)[-1]["number"] == 1
+    assert column(driver, "club") and not column(driver, "club_in_v0") and not column(driver, "team")
+    removed = json.loads(graphcomm("remove", "--all", "--json").stdout)["removed"]
+    assert [removal["property"] for removal in removed] == ["club", "community"]
+
+
+def test_exit_codes_tell_failures_apart(driver, edges, job, tmp_path):
+    (tmp_path / "password").write_text("wrong password\n")
+    for arguments, code, status in [
+        (["enrich", job, "--password-file", tmp_path / "password"], 1, "failed"),
+        (["enrich"], 2, "invalid"),
+        (["enrich", job, "--report", job], 2, "invalid"),
+        (["enrich", job, "--view", "{type: 1}"], 2, "invalid"),
+        (["remove"], 2, "invalid"),
+        (["enrich", job, "--property", "note"], 3, "refused"),
+    ]:
+        outcome = graphcomm(*arguments, "--json")
+        assert (outcome.exit_code, json.loads(outcome.stdout)["status"]) == (code, status)
+    assert run_records(driver) == []

@@ -1,0 +1,131 @@
+"""Runs that die in mid-write. A lock on the last node holds each one there."""
+
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+
+import graphcomm as gcm
+from tests.neo4j.jobs.database import (
+    assert_holds,
+    blocked_batches,
+    column,
+    locked,
+    nodes,
+    run_records,
+    value,
+    wait_for,
+)
+
+SLOWLY = {"method": "leiden", "batch_size": 40, "writers": 1}
+COMMAND = [sys.executable, "-m", "graphcomm", "enrich", "--label", "Node"]
+COMMAND += [f"--option={name}={setting}" for name, setting in SLOWLY.items()]
+SCRIPT = f"""
+import graphcomm
+from graphcomm.adapters.neo4j.connection import open_driver
+with open_driver() as driver:
+    graphcomm.enrich(driver, "Node", **{SLOWLY})
+"""
+
+
+@contextmanager
+def started(command):
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def stuck_in_mid_write(driver, command):
+    with locked(driver, "n.id > 390"), started(command) as process:
+        wait_for(lambda: blocked_batches(driver) or process.poll() is not None)
+        assert process.poll() is None, process.stdout.read()
+        yield process
+
+
+def after_the_lease_expires(driver):
+    live = "MATCH (lease:GraphcommLease {slot: 0}) WHERE lease.expires >= timestamp() RETURN count(*)"
+    wait_for(lambda: not value(driver, live))
+
+
+def own_properties(driver):
+    return {
+        key: {name: held for name, held in node.items() if not name.startswith(("community", "team"))}
+        for key, node in nodes(driver).items()
+    }
+
+
+def test_a_killed_run_is_repaired_and_no_id_is_used_twice(driver, edges, neo4j_environment):
+    mine = own_properties(driver)
+    gcm.enrich(driver, "Node", method="leiden", n_communities=2)
+    finer = ["--fresh", "--max-change=1", "--option=lease_seconds=2"]
+    with stuck_in_mid_write(driver, COMMAND + finer) as process:
+        process.kill()
+    cut_short, half_written = run_records(driver)[-1], column(driver)
+    assert cut_short["status"] == "writing"
+    assert len(set(half_written.values())) > 2 and max(half_written.values()) < cut_short["next_id"]
+
+    # As if one of the new communities had not been reached: its id is spent, though no node shows it.
+    spent = max(half_written.values())
+    driver.execute_query("MATCH (n:Node {community: $id}) SET n.community = 0", id=spent)
+    after_the_lease_expires(driver)
+    run = gcm.enrich(driver, "Node", method="leiden", max_change=0.01)
+    assert run.repaired
+    assert_holds(driver, run.result, exact=False)
+    assert spent not in run.result.labels
+    assert min(run.changes.new) >= cut_short["next_id"]
+    assert [record["status"] for record in run_records(driver)] == ["complete", "interrupted", "complete"]
+    assert own_properties(driver) == mine
+
+
+@pytest.mark.parametrize("command", [COMMAND, [sys.executable, "-c", SCRIPT]], ids=["command", "script"])
+def test_sigterm_stops_a_run_and_frees_the_lease(driver, edges, neo4j_environment, command):
+    with stuck_in_mid_write(driver, command) as process:
+        process.send_signal(signal.SIGTERM)
+        assert process.wait(60) == 143
+        assert "Traceback" not in process.stdout.read()
+    assert 0 < len(column(driver)) < len(nodes(driver))
+    assert_holds(driver, gcm.enrich(driver, "Node", method="leiden").result)
+
+
+def test_of_two_jobs_started_together_one_is_busy(driver, edges, neo4j_environment):
+    with started(COMMAND) as first, started(COMMAND) as second:
+        with locked(driver, "n.id > 390"):
+            wait_for(lambda: first.poll() is not None or second.poll() is not None)
+        assert sorted([first.wait(120), second.wait(120)]) == [0, 4]
+    assert len(column(driver)) == len(nodes(driver))
+    assert [record["status"] for record in run_records(driver)] == ["complete"]
+
+
+def test_a_server_restart_is_ridden_out_or_else_repaired(driver, edges, server):
+    mine = own_properties(driver)
+    with ThreadPoolExecutor(2) as pool:
+        with locked(driver, "n.id > 390"):
+            failing = pool.submit(gcm.enrich, driver, "Node", retry_seconds=0, lease_seconds=2, **SLOWLY)
+            patient = pool.submit(gcm.enrich, driver, "Node", property="team", retry_seconds=240, **SLOWLY)
+            wait_for(lambda: blocked_batches(driver) == 2)
+            server.kill()
+        try:
+            with pytest.raises(gcm.ServerError, match="lost the connection"):
+                failing.result()
+        finally:
+            server.start()
+        assert_holds(driver, patient.result().result, property="team")
+    assert 0 < len(column(driver)) < len(mine)
+    after_the_lease_expires(driver)
+    run = gcm.enrich(driver, "Node", method="leiden")
+    assert run.repaired
+    assert_holds(driver, run.result)
+    assert own_properties(driver) == mine
+
+
+def test_a_batch_that_waits_too_long_times_out(driver, edges):
+    gcm.enrich(driver, "Node", method="leiden", dry_run=True)
+    with locked(driver, "n.id > 390"), pytest.raises(gcm.ServerError, match="timeout"):
+        gcm.enrich(driver, "Node", timeout=2, retry_seconds=0, **SLOWLY)
+    assert gcm.enrich(driver, "Node", method="leiden").repaired
