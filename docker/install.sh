@@ -4,7 +4,7 @@ set -eu
 source=$1 prefix=$2
 
 python -m venv "$prefix"
-"$prefix/bin/pip" install --no-cache-dir --no-compile "$source[fast]"
+"$prefix/bin/pip" install --no-cache-dir --no-compile "${source}[fast]"
 install -m 755 "$source/docker/entrypoint.sh" "$source/docker/daily.sh" "$prefix/bin/"
 
 # Caches are checked against the source's time of change, and an image layer keeps only whole seconds.
