@@ -17,7 +17,11 @@ def store_edges(driver, table, label="Node", type=None, batch=10_000):
     """Add a table's edges. Its ``view`` is their type, unless `type` is given; other columns are properties."""
     table = pd.DataFrame(table)
     store_nodes(driver, dict.fromkeys([*table.source.tolist(), *table.target.tolist()]), label, batch)
-    parts = [(type, table)] if type else [(view, rows.drop(columns="view")) for view, rows in table.groupby("view")]
+    parts = (
+        [(type, table)]
+        if type
+        else [(view, rows.drop(columns="view")) for view, rows in table.groupby("view")]
+    )
     for name, rows in parts:
         unwind(
             driver,

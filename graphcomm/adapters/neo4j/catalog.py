@@ -48,7 +48,9 @@ class Catalog:
     def count_relationships(self, type: str, label: str) -> Counts:
         """The counts of a type that must be in use."""
         if (type, label) not in self._counts:
-            counts = Counts(*self.connection.read(query("read/count_relationships", type=type, label=label))[0])
+            counts = Counts(
+                *self.connection.read(query("read/count_relationships", type=type, label=label))[0]
+            )
             if not counts.total:
                 raise unknown("relationship type", type, self.types)
             self._counts[type, label] = counts

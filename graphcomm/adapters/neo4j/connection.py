@@ -50,7 +50,9 @@ class Connection:
         patience: float = RETRY_SECONDS,
     ) -> None:
         if not isinstance(driver, neo4j.Driver):
-            raise InputError(f"expected a driver from neo4j.GraphDatabase.driver, got {type(driver).__name__}")
+            raise InputError(
+                f"expected a driver from neo4j.GraphDatabase.driver, got {type(driver).__name__}"
+            )
         self.driver, self.database, self.timeout, self.patience = driver, database, timeout, patience
         self._answered = False
 

@@ -76,7 +76,9 @@ def read_memberships(source: Source, spec: SharedNeighbourView) -> list[Rows]:
     for column, value in (("view", spec.split_by), ("group", spec.group_by)):
         if isinstance(value, Neighbour):
             variable = Cypher(f"{column}_node")
-            neighbours += query("read/neighbour", type=value.type, label=value.label, variable=variable) + "\n"
+            neighbours += (
+                query("read/neighbour", type=value.type, label=value.label, variable=variable) + "\n"
+            )
             values[column] = property_of(value.property, variable)
         elif value:
             values[column] = property_of(value, "via")
@@ -86,7 +88,9 @@ def read_memberships(source: Source, spec: SharedNeighbourView) -> list[Rows]:
     shared = _shared_nodes(source, spec)
 
     def text(page: Page, **places: str) -> Cypher:
-        return query("read/expand_memberships", via=spec.via, only=_only(spec, "page_view"), **clauses, **places)
+        return query(
+            "read/expand_memberships", via=spec.via, only=_only(spec, "page_view"), **clauses, **places
+        )
 
     found = _read(source, spec, text, lambda rows: _pages_from(source, shared, spec.type, "-", rows))
     return _regrouped(source, spec, found) if spec.group_by else [rows for rows, _ in found]
@@ -98,7 +102,9 @@ def _read(
     """The selected rows of every page, each run of them with its value of ``group_by``."""
     grouped = isinstance(spec, SharedNeighbourView)
     only = {"page_only": spec.only, "page_only_texts": [str(value) for value in spec.only or ()]}
-    weight = property_of(spec.weight, "r") if spec.weight and source.catalog.has_property(spec.weight) else None
+    weight = (
+        property_of(spec.weight, "r") if spec.weight and source.catalog.has_property(spec.weight) else None
+    )
     sizes: list[int] = []
 
     def fetch(page: Page, weights: str) -> list[Any]:
@@ -157,7 +163,9 @@ def _shared_nodes(source: Source, spec: SharedNeighbourView) -> np.ndarray:
         return integers(source.connection.read(text, page.parameters)[0][0])
 
     def read_all(page_rows: int) -> list[np.ndarray]:
-        return source.pager.map(reached, _pages_from(source, source.nodes.stored_order, spec.type, "-", page_rows))
+        return source.pager.map(
+            reached, _pages_from(source, source.nodes.stored_order, spec.type, "-", page_rows)
+        )
 
     return np.unique(np.concatenate([integers([]), *source.pager.fitting(read_all, _WIDTH)]))
 

@@ -84,7 +84,9 @@ def select_nodes(pager: Pager, selection: Selection, labelled: int) -> Nodes:
     return Nodes(selection, objects(keys)[order].tolist(), ids[order], labelled)
 
 
-def reread_nodes(pager: Pager, nodes: Nodes, expressions: Sequence[str]) -> tuple[np.ndarray, list[np.ndarray]]:
+def reread_nodes(
+    pager: Pager, nodes: Nodes, expressions: Sequence[str]
+) -> tuple[np.ndarray, list[np.ndarray]]:
     """Which of the nodes are still there under the same key, and a column of objects per expression of ``n``."""
     columns = [np.full(len(nodes.keys), None, object) for _ in range(len(expressions) + 1)]
 

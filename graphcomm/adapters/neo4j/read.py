@@ -108,10 +108,14 @@ def read_graph(
         same, columns = reread_nodes(pager, nodes, [*map(property_of, properties), *display])
     built = {named.name: named.view if same.all() else named.among(same) for named in views}
     if not same.all():
-        source.notes.append(f"{(~same).sum():,} nodes were deleted or changed key during the read, and have no edges")
+        source.notes.append(
+            f"{(~same).sum():,} nodes were deleted or changed key during the read, and have no edges"
+        )
     shown: dict[Hashable, str] = {}
     if display:
-        shown = {key: str(name) for key, name in zip(nodes.keys, columns.pop(), strict=True) if name is not None}
+        shown = {
+            key: str(name) for key, name in zip(nodes.keys, columns.pop(), strict=True) if name is not None
+        }
     graph = MultiViewGraph(nodes.keys, built, shown, tuple(sorted(source.notes)))
     logger.info("Read %s nodes in %d views", f"{len(nodes.keys):,}", len(built))
     return Reading(graph, {name: column.tolist() for name, column in zip(properties, columns, strict=True)})

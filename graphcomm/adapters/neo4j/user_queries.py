@@ -25,7 +25,9 @@ _BATCH_ROWS = 100_000
 _OPTIONS = re.compile(r"\s*(?:CYPHER(?:\s+\d+)?(?:\s+\w+\s*=\s*\w+)*\s)?", re.IGNORECASE)
 
 
-def require_read_only(connection: Connection, text: str, parameters: Mapping[str, Any], what: str) -> list[str]:
+def require_read_only(
+    connection: Connection, text: str, parameters: Mapping[str, Any], what: str
+) -> list[str]:
     """Have the server plan a query without running it, and return its columns if it only reads."""
 
     def explain(tx: neo4j.Transaction) -> tuple[list[str], neo4j.ResultSummary]:

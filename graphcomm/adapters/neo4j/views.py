@@ -26,7 +26,11 @@ from graphcomm.engine import memory
 from graphcomm.errors import InputError, unknown
 from graphcomm.model.view import View
 
-_SCOPES = {RelationshipView: "(source)-[r]->(target)", SharedNeighbourView: "(n)-[r]-(via)", FeatureView: "(n)"}
+_SCOPES = {
+    RelationshipView: "(source)-[r]->(target)",
+    SharedNeighbourView: "(n)-[r]-(via)",
+    FeatureView: "(n)",
+}
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,9 @@ def require_edges(source: Source, spec: ViewSpec, views: list[NamedView]) -> Non
     raise InputError(f"the view {name!r} has no edges between the selected {source.label!r} nodes; {hint}")
 
 
-def _read_rows(source: Source, spec: RelationshipView | SharedNeighbourView | CypherView) -> tuple[list[Rows], bool]:
+def _read_rows(
+    source: Source, spec: RelationshipView | SharedNeighbourView | CypherView
+) -> tuple[list[Rows], bool]:
     if isinstance(spec, RelationshipView):
         return read_relationships(source, spec), spec.is_split
     if isinstance(spec, SharedNeighbourView):
@@ -147,7 +153,9 @@ def _feature_view(source: Source, spec: FeatureView, n_jobs: int) -> NamedView:
         used = kept[positions]
         if used.sum() < 2:
             return Rows(positions[:0], positions[:0], None, False).view(name, nodes.keys)
-        return feature_view(name, nodes.keys, positions[used], matrix[used], spec.n_neighbours, spec.metric, n_jobs)
+        return feature_view(
+            name, nodes.keys, positions[used], matrix[used], spec.n_neighbours, spec.metric, n_jobs
+        )
 
     return NamedView(name, among(np.ones(len(nodes.keys), np.bool_)), among)
 
