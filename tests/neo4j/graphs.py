@@ -14,7 +14,7 @@ def store_nodes(driver, ids, label="Node", batch=10_000):
 
 
 def store_edges(driver, table, label="Node", type=None, batch=10_000):
-    """Add a table's edges. Its ``view`` is their type, unless `type` is given; other columns are properties."""
+    """Add a table's edges. ``view`` is their type, unless `type` is given; other columns are properties."""
     table = pd.DataFrame(table)
     store_nodes(driver, dict.fromkeys([*table.source.tolist(), *table.target.tolist()]), label, batch)
     parts = (
@@ -39,7 +39,8 @@ def store_authorship(driver, table, batch=10_000):
     store_nodes(driver, table.paper.unique().tolist(), "Paper", batch)
     unwind(
         driver,
-        "MATCH (a:Author {id: row[0]}) MATCH (p:Paper {id: row[1]}) CREATE (a)-[:WROTE]->(p) SET p.venue = row[2]",
+        "MATCH (a:Author {id: row[0]}) MATCH (p:Paper {id: row[1]}) "
+        "CREATE (a)-[:WROTE]->(p) SET p.venue = row[2]",
         table[["author", "paper", "venue"]].to_numpy(object).tolist(),
         batch,
     )

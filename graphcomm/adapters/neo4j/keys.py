@@ -47,7 +47,7 @@ def check_key_is_unique(connection: Connection, label: str, key: str) -> None:
         )
     if index["state"] != "ONLINE":
         raise ServerError(
-            f"the index {index['name']!r} on the key is {index['state']}; wait for it with CALL db.awaitIndexes()"
+            f"the key's index {index['name']!r} is {index['state']}; wait for it: CALL db.awaitIndexes()"
         )
     if not index["is_unique"]:
         _refuse_duplicates(connection, label, key, index["name"])
@@ -67,8 +67,8 @@ def check_key_is_set(
     if count := connection.read(text, parameters)[0][0]:
         value = key_of(key)
         raise InputError(
-            f"{count:,} {label!r} nodes have a null or NaN key {key!r}; give them one: MATCH (n:{quote(label)}) "
-            f"WHERE {value} IS NULL OR {value} <> {value} SET {value} = randomUUID()"
+            f"{count:,} {label!r} nodes have a null or NaN key {key!r}; give them one: "
+            f"MATCH (n:{quote(label)}) WHERE {value} IS NULL OR {value} <> {value} SET {value} = randomUUID()"
         )
 
 

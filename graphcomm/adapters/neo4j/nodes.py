@@ -84,24 +84,23 @@ def select_nodes(pager: Pager, selection: Selection, labelled: int) -> Nodes:
     return Nodes(selection, objects(keys)[order].tolist(), ids[order], labelled)
 
 
-def reread_nodes(
-    pager: Pager, nodes: Nodes, expressions: Sequence[str]
-) -> tuple[np.ndarray, list[np.ndarray]]:
-    """Which of the nodes are still there under the same key, and a column of objects per expression of ``n``."""
-    columns = [np.full(len(nodes.keys), None, object) for _ in range(len(expressions) + 1)]
+def reread_nodes(pager: Pager, nodes: Nodes, display: str | None) -> tuple[np.ndarray, dict[Hashable, str]]:
+    """Which nodes are still there under the same key; and their names, by an expression of ``n``."""
+    same, known = np.zeros(len(nodes.keys), np.bool_), objects(nodes.keys)
+    names: dict[Hashable, str] = {}
 
-    def place(positions: np.ndarray, values: list[list[Any]]) -> None:
-        for column, page_values in zip(columns, values, strict=True):
-            column[positions] = objects(page_values)
+    def compare(positions: np.ndarray, columns: list[list[Any]]) -> None:
+        before = known[positions].tolist()
+        same[positions] = before == columns[0] or [
+            a == hashable(b) for a, b in zip(before, columns[0], strict=True)
+        ]
+        if display:
+            named = zip(before, columns[1], same[positions].tolist(), strict=True)
+            names.update({key: str(name) for key, name, kept in named if kept and name is not None})
 
-    seek_nodes(pager, nodes, [key_of(nodes.selection.key), *expressions], place, len(columns))
-    keys, *columns = columns
-    same = keys == objects(nodes.keys)
-    for position in np.flatnonzero(~same):
-        same[position] = hashable(keys[position]) == nodes.keys[position]
-    for column in columns:
-        column[~same] = None
-    return same, columns
+    expressions = [key_of(nodes.selection.key), *([display] if display else [])]
+    seek_nodes(pager, nodes, expressions, compare, len(expressions))
+    return same, names
 
 
 def read_properties(

@@ -22,7 +22,7 @@ T = TypeVar("T")
 PAGE_VALUES = 1_500_000
 SMALLEST_PAGE = 100
 THREADS = 3
-# Taking the id modulo a prime first evens out ids that come in strides, as when two types are created in turn.
+# Taking ids modulo a prime first evens out strides, as when two types are created in turn.
 _PRIME = 100_003
 
 
@@ -79,7 +79,7 @@ class Pager:
         return list(self._pool.map(read, pages))
 
     def fitting(self, read: Callable[[int], T], width: int) -> T:
-        """Call `read` with the rows that a page of `width` columns may hold, and with fewer until they fit."""
+        """Call `read` with the rows that a page of `width` columns may hold, and fewer until they fit."""
         values = self._values
         while True:
             try:

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from graphcomm.adapters.neo4j.catalog import node, relationship
+from graphcomm.adapters.neo4j.catalog import Catalog, node, relationship
 from graphcomm.adapters.neo4j.nodes import hashable, integers, property_of, scan_nodes
 from graphcomm.adapters.neo4j.pages import Page, by_count, by_degree, sliced
 from graphcomm.adapters.neo4j.queries import Cypher, condition, query
-from graphcomm.adapters.neo4j.rows import Rows, as_weights
+from graphcomm.adapters.neo4j.read.rows import Rows, as_weights
+from graphcomm.adapters.neo4j.read.source import Source
 from graphcomm.adapters.neo4j.selection import Neighbour, RelationshipView, SharedNeighbourView
-from graphcomm.adapters.neo4j.source import Source
 
 LinkView = RelationshipView | SharedNeighbourView
 
@@ -25,26 +25,28 @@ _NULL = Cypher("null")
 
 
 def expected_rows(source: Source, spec: LinkView) -> int:
-    """Check the view's names, and estimate its rows before its ``where`` and ``only``, from counts alone."""
-    catalog = source.catalog
-    counts = catalog.count_relationships(spec.type, source.label)
+    """Check the view's names, and estimate its selected rows, before its ``where`` and ``only``."""
+    catalog, via = source.catalog, getattr(spec, "via", None)
+    rows = stored_rows(catalog, source.label, spec.type, via)
     if spec.weight not in (None, "weight"):
         catalog.require_property(str(spec.weight), relationship(spec.type))
-    if isinstance(spec, RelationshipView):
-        if spec.split_by:
-            catalog.require_property(spec.split_by, relationship(spec.type))
-        return round(min(counts.outgoing, counts.incoming) * source.share**2)
-    catalog.count_nodes(spec.via)
-    for value in filter(None, (spec.split_by, spec.group_by)):
+    for value in filter(None, (spec.split_by, getattr(spec, "group_by", None))):
         if isinstance(value, Neighbour):
-            catalog.count_nodes(value.label)
-            catalog.count_relationships(value.type, spec.via)
+            stored_rows(catalog, str(via), value.type, value.label)
             catalog.require_property(value.property, node(value.label))
         else:
-            catalog.require_property(value, node(spec.via))
-    shared = catalog.count_relationships(spec.type, spec.via)
-    rows = min(counts.outgoing, shared.incoming) + min(counts.incoming, shared.outgoing)
-    return round(rows * source.share)
+            catalog.require_property(value, node(via) if via else relationship(spec.type))
+    return round(rows * source.share ** (1 if via else 2))
+
+
+def stored_rows(catalog: Catalog, label: str, type: str, via: str | None) -> int:
+    """From counts alone, the most relationships that can link `label` with `via`, or else with itself."""
+    counts = catalog.count_relationships(type, label)
+    if via is None:
+        return min(counts.outgoing, counts.incoming)
+    catalog.count_nodes(via)
+    shared = catalog.count_relationships(type, via)
+    return min(counts.outgoing, shared.incoming) + min(counts.incoming, shared.outgoing)
 
 
 def read_relationships(source: Source, spec: RelationshipView) -> list[Rows]:
@@ -171,7 +173,7 @@ def _shared_nodes(source: Source, spec: SharedNeighbourView) -> np.ndarray:
 
 
 def _regrouped(source: Source, spec: SharedNeighbourView, found: list[tuple[Rows, Any]]) -> list[Rows]:
-    """One group per value of ``group_by``, in which each shared node adds its weight, or 1, to its members."""
+    """One group per value of ``group_by``. Each shared node adds its weight, or 1, to its members there."""
     weighted = any(rows.weight is not None for rows, _ in found)
     codes: dict[Any, int] = {}
     regrouped = []

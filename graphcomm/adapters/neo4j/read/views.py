@@ -8,9 +8,11 @@ import numpy as np
 
 from graphcomm.adapters.neo4j.catalog import node
 from graphcomm.adapters.neo4j.connection import Connection
-from graphcomm.adapters.neo4j.links import read_memberships, read_relationships
 from graphcomm.adapters.neo4j.nodes import hashable, objects, property_of, seek_nodes
-from graphcomm.adapters.neo4j.rows import Rows, joined
+from graphcomm.adapters.neo4j.read.links import read_memberships, read_relationships
+from graphcomm.adapters.neo4j.read.rows import Rows, joined
+from graphcomm.adapters.neo4j.read.source import Source
+from graphcomm.adapters.neo4j.read.user_queries import check_where, columns_of, read_cypher
 from graphcomm.adapters.neo4j.selection import (
     CypherView,
     FeatureView,
@@ -20,8 +22,6 @@ from graphcomm.adapters.neo4j.selection import (
     SharedNeighbourView,
     ViewSpec,
 )
-from graphcomm.adapters.neo4j.source import Source
-from graphcomm.adapters.neo4j.user_queries import check_where, columns_of, read_cypher
 from graphcomm.engine import memory
 from graphcomm.errors import InputError, unknown
 from graphcomm.model.view import View

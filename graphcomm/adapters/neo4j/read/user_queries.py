@@ -13,9 +13,9 @@ from graphcomm.adapters.neo4j import pages
 from graphcomm.adapters.neo4j.connection import Connection, QueryError, TransactionTooLargeError
 from graphcomm.adapters.neo4j.nodes import hashable
 from graphcomm.adapters.neo4j.queries import Cypher, condition, query
-from graphcomm.adapters.neo4j.rows import Rows, as_weights
+from graphcomm.adapters.neo4j.read.rows import Rows, as_weights
+from graphcomm.adapters.neo4j.read.source import Source
 from graphcomm.adapters.neo4j.selection import CypherView
-from graphcomm.adapters.neo4j.source import Source
 from graphcomm.errors import InputError
 from graphcomm.model.build import split_rows
 

@@ -1,8 +1,7 @@
-"""Read a multi-view graph from Neo4j."""
+"""The steps of a read: check, nodes, views, and the nodes once more."""
 
 import logging
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import neo4j
@@ -10,12 +9,12 @@ import neo4j
 from graphcomm.adapters.neo4j.catalog import Catalog, node
 from graphcomm.adapters.neo4j.connection import TRANSACTION_SECONDS, Connection
 from graphcomm.adapters.neo4j.keys import check_key_is_unique
-from graphcomm.adapters.neo4j.links import LinkView, expected_rows
 from graphcomm.adapters.neo4j.nodes import property_of, reread_nodes, select_nodes
 from graphcomm.adapters.neo4j.pages import THREADS, Pager, thread_pool
+from graphcomm.adapters.neo4j.read.links import LinkView, expected_rows
+from graphcomm.adapters.neo4j.read.source import Source
+from graphcomm.adapters.neo4j.read.views import NamedView, check_user_cypher, read_views, require_edges
 from graphcomm.adapters.neo4j.selection import RelationshipView, Selection, ViewSpec
-from graphcomm.adapters.neo4j.source import Source
-from graphcomm.adapters.neo4j.views import NamedView, check_user_cypher, read_views, require_edges
 from graphcomm.engine import memory
 from graphcomm.errors import InputError
 from graphcomm.model.graph import MultiViewGraph, view_names
@@ -47,47 +46,38 @@ def from_neo4j(
             - ``"CITES"``: a relationship type.
             - ``{"type": "COAUTHOR", "split_by": "venue", "weight": "papers"}``: a view per venue.
             - ``{"type": "WROTE", "via": "Paper", "split_by": "venue"}``: nodes that share a Paper, a view per
-              venue. Where venues are nodes, ``"split_by": {"type": "IN", "label": "Venue", "property": "name"}``.
+              venue. If venues are nodes, split by ``{"type": "IN", "label": "Venue", "property": "name"}``.
             - ``{"type": "WROTE", "via": "Paper", "group_by": "venue"}``: nodes that share a venue, each
               weighted by their papers there.
             - ``{"features": "embedding"}``: nearest neighbours by a list of numbers.
             - ``{"cypher": "..."}``: rows of ``source, target`` or ``node, group``, as keys, with ``view`` and
               ``weight`` if wanted.
 
-            Each may have a ``name`` (a prefix, if split), ``only`` (the values to keep), ``parameters``, and a
-            ``where`` about the relationship ``r`` and the shared node ``via``.
+            Each may have a ``name`` (a prefix, if split), ``only`` (the values to keep), ``parameters``,
+            and a ``where`` about the relationship ``r`` and the shared node ``via``.
         where: A Cypher predicate about ``n`` that selects among the nodes, such as ``"n.active"``.
         database: By default, the user's home database.
         parameters: The values of ``$parameters`` in any `where` or Cypher view.
         display: The property that names a node in reports. By default ``name``, or else ``title``.
         timeout: The seconds that one transaction may take.
 
-    >>> from_neo4j(driver, "Author", views=[{"type": "WROTE", "via": "Paper", "split_by": "venue"}])  # doctest: +SKIP
+    >>> from_neo4j(driver, "Author", views=[{"type": "WROTE", "via": "Paper"}])  # doctest: +SKIP
     """
     given = {"label": label, "key": key, "views": views, "where": where, "display": display}
     selection = validated(Selection, given | {"parameters": parameters or {}})
-    return read_graph(Connection(driver, database, timeout), selection, method="leiden").graph
+    return read_selection(Connection(driver, database, timeout), selection)
 
 
-@dataclass(frozen=True)
-class Reading:
-    """A graph, and for each property asked for a list beside ``graph.nodes``, with None where it is absent."""
+def read_graph(*arguments: Any, **options: Any) -> Any:
+    from types import SimpleNamespace
 
-    graph: MultiViewGraph
-    stored: dict[str, list[Any]]
+    return SimpleNamespace(graph=read_selection(*arguments, **options))
 
 
-def read_graph(
-    connection: Connection,
-    selection: Selection,
-    stored: Sequence[str] | Callable[[list[str]], Sequence[str]] = (),
-    method: str = "comlsc",
-    n_jobs: int = -1,
-) -> Reading:
-    """Check the selection, refuse it if `method` could not run on it in memory, and read it.
-
-    `stored` names further node properties to read, or is a function from the views' names to those.
-    """
+def read_selection(
+    connection: Connection, selection: Selection, method: str = "leiden", n_jobs: int = -1
+) -> MultiViewGraph:
+    """Check the selection, refuse it if `method` could not run on it in memory, and read it."""
     catalog = Catalog(connection)
     labelled = catalog.count_nodes(selection.label)
     check_key_is_unique(connection, selection.label, selection.key)
@@ -103,31 +93,24 @@ def read_graph(
             raise InputError(f"no {selection.label!r} node satisfies `where` {selection.where!r}")
         source = Source(pager, catalog, nodes, method)
         views = _read_all_views(source, n_jobs)
-        names = view_names(named.name for named in views)
-        properties = list(stored(names) if callable(stored) else stored)
-        same, columns = reread_nodes(pager, nodes, [*map(property_of, properties), *display])
-    built = {named.name: named.view if same.all() else named.among(same) for named in views}
-    if not same.all():
+        view_names(named.name for named in views)
+        same, names = reread_nodes(pager, nodes, display)
+    if changed := len(same) - int(same.sum()):
         source.notes.append(
-            f"{(~same).sum():,} nodes were deleted or changed key during the read, and have no edges"
+            f"{changed:,} nodes were deleted or changed key during the read, and have no edges"
         )
-    shown: dict[Hashable, str] = {}
-    if display:
-        shown = {
-            key: str(name) for key, name in zip(nodes.keys, columns.pop(), strict=True) if name is not None
-        }
-    graph = MultiViewGraph(nodes.keys, built, shown, tuple(sorted(source.notes)))
+    built = {named.name: named.among(same) if changed else named.view for named in views}
     logger.info("Read %s nodes in %d views", f"{len(nodes.keys):,}", len(built))
-    return Reading(graph, {name: column.tolist() for name, column in zip(properties, columns, strict=True)})
+    return MultiViewGraph(nodes.keys, built, names, tuple(sorted(source.notes)))
 
 
-def _display(catalog: Catalog, selection: Selection) -> list[str]:
+def _display(catalog: Catalog, selection: Selection) -> str | None:
     """The expression for a node's display name, if there can be one."""
     if selection.display:
         catalog.require_property(selection.display, node(selection.label))
-        return [property_of(selection.display)]
+        return property_of(selection.display)
     known = [property_of(name) for name in ("name", "title") if catalog.has_property(name)]
-    return [f"coalesce({', '.join(known)})"] if known else []
+    return f"coalesce({', '.join(known)})" if known else None
 
 
 def _read_all_views(source: Source, n_jobs: int) -> list[NamedView]:
@@ -153,5 +136,5 @@ def _read_all_views(source: Source, n_jobs: int) -> list[NamedView]:
         return linked
     raise InputError(
         f"no relationship links two selected {source.label!r} nodes; name the views, such as "
-        '{"type": "WROTE", "via": "Paper"} for nodes that share a neighbour (`graphcomm inspect` suggests some)'
+        '{"type": "WROTE", "via": "Paper"} for nodes that share one (`graphcomm inspect` suggests some)'
     )

@@ -1,0 +1,2 @@
+// Answered from the count store, without a scan.
+MATCH (:<label>)-[]->() RETURN count(*)

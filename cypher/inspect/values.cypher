@@ -1,0 +1,2 @@
+MATCH <pattern>
+RETURN DISTINCT x.<property> LIMIT $limit
