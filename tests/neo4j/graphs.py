@@ -1,5 +1,7 @@
 """Put graphs into a test database, in plain Cypher that owes nothing to the product's loader."""
 
+from collections import Counter
+
 import pandas as pd
 
 from graphcomm.adapters.neo4j.queries import quote
@@ -63,3 +65,28 @@ def store_dblp(driver, shared_data, venues=None):
 def unwind(driver, statement, rows, batch):
     for start in range(0, len(rows), batch):
         driver.execute_query(f"UNWIND $rows AS row {statement}", rows=rows[start : start + batch])
+
+
+def links(graph):
+    """Each view's edges as {ends: weight} and its groups as a bag of {member: weight}, all by node id."""
+    described = {}
+    for name, view in graph.views.items():
+        ids = [graph.nodes[position] for position in view.nodes]
+        edges = {frozenset((ids[a], ids[b])): weight for (a, b), weight in view.edges.todok().items()}
+        members = view.groups.tolil()
+        groups = Counter(
+            frozenset(zip(map(ids.__getitem__, row), weights, strict=True))
+            for row, weights in zip(members.rows, members.data, strict=True)
+        )
+        described[name] = edges | groups
+    return described
+
+
+def edges(*rows):
+    """What `links` gives for these edges, each ``(a, b, weight)``."""
+    return {frozenset((a, b)): weight for a, b, weight in rows}
+
+
+def groups(*members):
+    """What `links` gives for these groups, each a string of members or a mapping of member to weight."""
+    return Counter(frozenset((m if isinstance(m, dict) else dict.fromkeys(m, 1)).items()) for m in members)

@@ -1,0 +1,104 @@
+import traceback
+
+import neo4j
+import pytest
+
+import graphcomm as gcm
+from graphcomm.adapters.neo4j.connection import Connection, open_driver
+from tests.neo4j.server import free_port
+
+SECRET = "-".join(["not", "for", "print"])
+
+
+def told(error):
+    """All that a traceback of the error would show."""
+    return "".join(traceback.format_exception(error.value))
+
+
+def test_a_wrong_password_is_one_error_that_does_not_show_it(server):
+    with (
+        neo4j.GraphDatabase.driver(server.uri, auth=("neo4j", SECRET)) as driver,
+        pytest.raises(gcm.ServerError, match="refused the login") as error,
+    ):
+        gcm.from_neo4j(driver, "Node")
+    assert SECRET not in told(error)
+
+
+@pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
+def test_a_server_that_never_answered_is_not_waited_for(scheme, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda _: pytest.fail("waited"))
+    with (
+        open_driver(f"{scheme}://127.0.0.1:{free_port()}") as driver,
+        pytest.raises(gcm.ServerError, match="cannot connect"),
+    ):
+        gcm.from_neo4j(driver, "Node")
+
+
+def test_a_lost_connection_is_tried_again(driver):
+    attempts = []
+
+    def work(tx):
+        attempts.append(tx.run("CREATE (:Node)").consume())
+        if len(attempts) == 1:  # Have the server drop this very connection.
+            driver.execute_query(
+                "SHOW TRANSACTIONS YIELD connectionId, metaData WHERE metaData.app = 'graphcomm'",
+                result_transformer_=lambda result: dropped.extend(result.value()),
+            )
+            driver.execute_query("CALL dbms.killConnections($ids)", ids=dropped)
+        return tx.run("MATCH (n:Node) RETURN count(n)").single()[0]
+
+    dropped = []
+    assert Connection(driver).transact(work, write=True) == 1
+    assert len(attempts) == 2
+
+
+def test_an_error_in_the_work_rolls_it_back(driver):
+    def work(tx):
+        tx.run("CREATE (:Node)").consume()
+        raise gcm.BusyError
+
+    connection = Connection(driver)
+    with pytest.raises(gcm.BusyError):
+        connection.transact(work, write=True)
+    assert connection.read("MATCH (n) RETURN n") == []
+
+
+def test_a_slow_transaction_times_out(driver):
+    endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b CALL db.labels() YIELD label RETURN count(*)"
+    with pytest.raises(gcm.ServerError, match="raise `timeout`"):
+        Connection(driver, timeout=0.01).read(endless)
+
+
+def test_a_closed_or_missing_driver_is_a_clear_error(server):
+    driver = server.driver()
+    driver.close()
+    for unusable in (driver, server.uri):
+        with pytest.raises(gcm.GraphcommError, match=r"(?i)driver"):
+            gcm.from_neo4j(unusable, "Node")
+
+
+def test_the_password_comes_from_the_environment_or_a_file(server, neo4j_environment, monkeypatch, tmp_path):
+    with open_driver() as driver:
+        assert Connection(driver).read("RETURN 1")[0][0] == 1
+    (tmp_path / "password").write_text(server.password + "\r\n", encoding="utf-8-sig")
+    monkeypatch.setenv("NEO4J_PASSWORD", SECRET)
+    monkeypatch.setenv("NEO4J_PASSWORD_FILE", str(tmp_path / "password"))
+    with open_driver() as driver:
+        assert Connection(driver).read("RETURN 1")[0][0] == 1
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"uri": f"bolt://neo4j:{SECRET}@127.0.0.1"},
+        {"uri": f"bolt://neo4j:{SECRET}/x@127.0.0.1"},
+        {"uri": f"bolt://127.0.0.1:{SECRET}"},
+        {"uri": f"bolt://127.0.0.1?password={SECRET}"},
+        {"uri": SECRET},
+        {"password_file": SECRET},
+    ],
+)
+def test_a_misplaced_password_is_refused_and_not_shown(given):
+    with pytest.raises(gcm.InputError) as error, open_driver(**given):
+        pass
+    assert SECRET not in told(error)
