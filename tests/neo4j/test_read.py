@@ -51,7 +51,10 @@ class TestViews:
         ("view", "expected"),
         [
             ("CITES", {"CITES": CITES}),
-            ({"type": "CITES", "name": "cites", "where": "r.weight > 2 // heavy"}, {"cites": edges(("a", "b", 3))}),
+            (
+                {"type": "CITES", "name": "cites", "where": "r.weight > 2 // heavy"},
+                {"cites": edges(("a", "b", 3))},
+            ),
             (COAUTHORS, {"VLDB": edges(("a", "b", 2)), "KDD": edges(("c", "d", 1))}),
             (COAUTHORS | {"name": "at ", "only": ["KDD"]}, {"at KDD": edges(("c", "d", 1))}),
             (COAUTHORS | {"split_by": "year", "only": ["2001"]}, {"2001": edges(("a", "b", 2))}),
@@ -60,19 +63,29 @@ class TestViews:
             (PAPERS | {"split_by": "venue"}, VENUES),
             (PAPERS | {"split_by": BY_VENUE_NODE}, VENUES),
             (PAPERS | {"split_by": BY_VENUE_NODE, "only": ["KDD"]}, {"KDD": groups("cd")}),
-            (PAPERS | {"where": "via.year = $year", "parameters": {"year": 2002}}, {"WROTE": groups("abc", "cd")}),
+            (
+                PAPERS | {"where": "via.year = $year", "parameters": {"year": 2002}},
+                {"WROTE": groups("abc", "cd")},
+            ),
             (PAPERS | {"weight": "share", "where": "via.year = 2001"}, {"WROTE": groups({"a": 2, "b": 2})}),
             (PAPERS | {"group_by": "venue"}, {"venue": groups({"a": 2, "b": 2, "c": 1}, "cd")}),
             (PAPERS | {"group_by": BY_VENUE_NODE}, {"Venue": groups({"a": 2, "b": 2, "c": 1}, "cd")}),
-            (PAPERS | {"group_by": "venue", "split_by": "year"}, {"2001": groups("ab"), "2002": groups("abc", "cd")}),
+            (
+                PAPERS | {"group_by": "venue", "split_by": "year"},
+                {"2001": groups("ab"), "2002": groups("abc", "cd")},
+            ),
             ({"features": "vector", "n_neighbours": 1}, {"vector": edges(("a", "b", 1), ("c", "d", 1))}),
             ({"features": "vector", "where": "n.id < 'c'", "name": "near"}, {"near": edges(("a", "b", 1))}),
             (
-                {"cypher": "MATCH (a:Author)-[r:CITES]->(b) RETURN a.id AS source, b.id AS target, r.weight AS weight;"},
+                {
+                    "cypher": "MATCH (a:Author)-[r:CITES]->(b) RETURN a.id AS source, b.id AS target, r.weight AS weight;"
+                },
                 {"cypher": CITES},
             ),
             (
-                {"cypher": "CYPHER 5 MATCH (a:Author)--(p:Paper) RETURN a.id AS node, elementId(p) AS group, p.venue AS view"},
+                {
+                    "cypher": "CYPHER 5 MATCH (a:Author)--(p:Paper) RETURN a.id AS node, elementId(p) AS group, p.venue AS view"
+                },
                 VENUES,
             ),
             (
@@ -106,7 +119,10 @@ class TestViews:
             (PAPERS | {"split_by": BY_VENUE_NODE, "only": ["KDD"]}, "2 rows of 'WROTE' have no 'Venue'"),
             (PAPERS | {"group_by": "venue"}, "2 rows of 'WROTE' have no `group_by` value"),
             ({"features": "vector"}, "1 nodes have no 'vector'"),
-            ({"cypher": "UNWIND ['b', 'x', null] AS target RETURN 'a' AS source, target"}, "2 rows of a Cypher view"),
+            (
+                {"cypher": "UNWIND ['b', 'x', null] AS target RETURN 'a' AS source, target"},
+                "2 rows of a Cypher view",
+            ),
         ],
     )
     def test_what_is_left_out_is_counted(self, library, view, note):
@@ -138,6 +154,8 @@ class TestViews:
             ({"where": "n.id = 'z'"}, "no 'Author' node satisfies"),
             ({"where": "a.id = 'a'"}, r"(?s)may use \(n\).*`a` not defined"),
             ({"where": "n.id = $missing"}, "missing"),
+            ({"where": "n.id = $x", "parameters": {"x": 2**70}}, "cannot be sent"),
+            ({"where": "n.id = $x", "parameters": {"x": object()}}, "cannot be sent"),
             ({"where": "n.id = 'e'"}, "no relationship links two"),
             ({"views": ["CITE"]}, "did you mean 'CITES'"),
             ({"views": ["WROTE"]}, "no edges.*`via`"),
@@ -152,7 +170,10 @@ class TestViews:
             ({"views": [COAUTHORS, *VENUE_VIEWS]}, "two views are named"),
             ({"views": [{"features": "vectr"}]}, "did you mean 'vector'"),
             ({"views": [{"features": "name"}]}, "must be a list of numbers.*node 'a'"),
-            ({"views": [{"cypher": "RETURN 'a' AS source, 'b' AS target, 2 AS wieght"}]}, "returns source, target, wieght"),
+            (
+                {"views": [{"cypher": "RETURN 'a' AS source, 'b' AS target, 2 AS wieght"}]},
+                "returns source, target, wieght",
+            ),
             ({"views": [{"cypher": "RETURN 1 AS source, 2 AS target"}]}, "such as 'a'"),
             ({"views": [{"cypher": "MATCH (n:Author) RETURN n AS source, n AS target"}]}, "return keys"),
             ({"views": [{"cypher": "RETRUN 1"}]}, "a Cypher view: Neo4j rejected"),
@@ -165,7 +186,11 @@ class TestViews:
     @pytest.mark.parametrize(
         "options",
         [
-            {"views": [{"cypher": "MATCH (n:Author) SET n.spoilt = 1 RETURN n.id AS source, n.id AS target"}]},
+            {
+                "views": [
+                    {"cypher": "MATCH (n:Author) SET n.spoilt = 1 RETURN n.id AS source, n.id AS target"}
+                ]
+            },
             {"views": [{"cypher": "CALL db.createProperty('spoilt') RETURN 'a' AS source, 'b' AS target"}]},
             {"where": "true) SET n.spoilt = 1 WITH n WHERE (true"},
             {"views": [{"type": "CITES", "where": "true) SET r.spoilt = 1 WITH r WHERE (true"}]},
@@ -178,12 +203,16 @@ class TestViews:
 
     def test_a_graph_that_cannot_fit_is_refused(self, library, monkeypatch):
         monkeypatch.setattr("graphcomm.engine.memory.GRAPH_BYTES_PER_EDGE", 2**50)
-        for view in ("CITES", {"type": "CITES", "where": "true"}, {"cypher": "RETURN 'a' AS source, 'b' AS target"}):
+        for view in (
+            "CITES",
+            {"type": "CITES", "where": "true"},
+            {"cypher": "RETURN 'a' AS source, 'b' AS target"},
+        ):
             with pytest.raises(gcm.InputError, match="GiB of memory"):
                 read(library, view)
 
 
-@pytest.mark.parametrize("odd", ["a`b", "it's \"so\" // $x", "作者 甲", "\\u0060) DELETE n //\\", "<label>"])
+@pytest.mark.parametrize("odd", ["a`b", 'it\'s "so" // $x', "作者 甲", "\\u0060) DELETE n //\\", "<label>"])
 def test_any_name_is_only_a_name(driver, odd):
     store_edges(driver, {"source": [1, 2], "target": [2, 3], odd: [odd, "x"]}, label=odd, type=odd)
     graph = gcm.from_neo4j(driver, odd, views=[{"type": odd, "split_by": odd, "only": [odd]}])

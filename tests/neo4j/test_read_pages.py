@@ -22,7 +22,9 @@ def with_a_hub(n_nodes, n_rows):
 
 
 def as_authorship(table):
-    return pd.DataFrame({"author": table.target, "paper": table.source, "venue": (table.source % 3).astype(str)})
+    return pd.DataFrame(
+        {"author": table.target, "paper": table.source, "venue": (table.source % 3).astype(str)}
+    )
 
 
 def from_authorship(table):
@@ -83,14 +85,16 @@ def test_pages_seek_their_nodes_and_never_scan_all(driver, monkeypatch, sent):
 
 def test_pages_shrink_to_fit_a_capped_server(capped_driver):
     table = with_a_hub(30_000, 50_000).assign(weight=0.5)
-    store_edges(capped_driver, table, batch=1_000)
+    store_edges(capped_driver, table, batch=400)
     hub = {"type": "R", "via": "Node", "name": "shared"}
     graph = gcm.from_neo4j(capped_driver, "Node", views=["R", hub, {"cypher": AS_CYPHER}])
     expected = gcm.from_edges(table)
     assert graph.nodes == expected.nodes
     for name in ("R", "cypher"):
         assert (graph.views[name].edges != expected.views["R"].edges).nnz == 0
-    assert np.diff(graph.views["shared"].groups.indptr).max() == np.diff(expected.views["R"].edges.indptr).max()
+    assert (
+        np.diff(graph.views["shared"].groups.indptr).max() == np.diff(expected.views["R"].edges.indptr).max()
+    )
     keys, columns = read_properties(Connection(capped_driver), "Node", "id", ["id", "absent"])
     assert sorted(keys) == graph.nodes
     assert columns == {"id": keys, "absent": [None] * len(keys)}

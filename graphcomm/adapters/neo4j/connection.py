@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
@@ -148,6 +149,7 @@ def open_driver(
     username = username or os.environ.get("NEO4J_USERNAME") or "neo4j"
     password = _password(password_file or os.environ.get("NEO4J_PASSWORD_FILE"))
     try:
+        _ = urlsplit(uri).port  # The driver would take any text for a port, and print it later.
         driver = neo4j.GraphDatabase.driver(
             uri,
             auth=neo4j.basic_auth(username, password) if password else None,

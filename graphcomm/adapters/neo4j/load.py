@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,19 @@ class Names:
     via: str = "Paper"
     split_by: str = "venue"
 
+    def __post_init__(self) -> None:
+        for name in (self.label, self.type, self.via, self.split_by):
+            if name is not None:
+                quote(name)  # A name that Neo4j cannot take must fail before the first write.
+        if self.split_by in (KEY, "weight", "title", "year"):
+            raise InputError(f"the load writes {self.split_by!r} itself; give --split-by another name")
+
+    def for_memberships(self) -> tuple[str, str]:
+        """The members' label and the type."""
+        if (label := self.label or "Author") == self.via:
+            raise InputError(f"members and groups would both be {label!r} nodes; give --via another label")
+        return label, self.type or "WROTE"
+
 
 @dataclass
 class Loaded:
@@ -47,8 +60,8 @@ class Loaded:
 
 def load_publications(connection: Connection, publications: Iterable["Publication"], names: Names) -> Loaded:
     """Store ``(:Author {id, name})-[:WROTE]->(:Paper {id, title, year, venue})``, a batch at a time."""
-    loader = _Loader(connection, Loaded(names.label or "Author"), names.type, names.via, names.split_by)
-    label, type = loader.loaded.label, names.type or "WROTE"
+    label, type = names.for_memberships()
+    loader = _Loader(connection, Loaded(label))
     has_venues = False
     for batch in _batches(publications):
         papers = [[p.key, {"title": p.title, "year": p.year, names.split_by: p.venue}] for p in batch]
@@ -68,122 +81,112 @@ def load_publications(connection: Connection, publications: Iterable["Publicatio
 def load_rows(connection: Connection, rows: "Rows", names: Names) -> Loaded:
     """Store edges with a relationship type per view, or memberships as `load_publications` does."""
     graph = rows.graph()  # What `detect` would refuse is refused before anything is written.
+    _require_storable(graph.nodes)
     table = rows.table[rows.table["view"].notna()]
-    of_edges = rows.kind == "edges"
-    loaded = Loaded(names.label or ("Node" if of_edges else "Author"), notes=list(graph.notes))
+    nodes = ([node, {"name": graph.names[node]} if node in graph.names else {}] for node in graph.nodes)
+    loaded = (_load_edges if rows.kind == "edges" else _load_memberships)(connection, nodes, table, names)
+    if rows.kind == "edges" and not names.type:
+        loaded.views = [name for name, view in graph.views.items() if view.n_edges]
+    return replace(loaded, notes=list(graph.notes))
+
+
+def _load_edges(connection: Connection, nodes: Iterable[Any], table: "pd.DataFrame", names: Names) -> Loaded:
     loader = _Loader(
-        connection, loaded, names.type, names.via, names.split_by, *(rows.views if of_edges else ())
+        connection, Loaded(names.label or "Node", [{"type": names.type, "split_by": names.split_by}])
     )
-    for ids in (graph.nodes, () if of_edges else table["group"].cat.categories.tolist()):
-        _require_storable(ids)
-    groups = None if of_edges else _Groups(loader, table, names)
-    named = ([node, {"name": graph.names[node]} if node in graph.names else {}] for node in graph.nodes)
-    loader.nodes(loaded.label, named)
-    if groups:
-        loader.nodes(names.via, groups.nodes())
-        loader.relationships(names.type or "WROTE", names.via, groups.memberships())
-        split = {"split_by": names.split_by} if groups.have_views else {}
-        loaded.views.append({"type": names.type or "WROTE", "via": names.via} | split)
-        return loaded
+    loader.nodes(loader.loaded.label, nodes)
     for view, edges in table.groupby("view", observed=True):
         distinct = _summed(edges, ["source", "target"], repeats_add_up=True)
-        if names.type:
-            loader.relationships(names.type, loaded.label, distinct, {names.split_by: view})
-        else:
-            loader.relationships(str(view), loaded.label, distinct)
-    linked = [name for name, view in graph.views.items() if view.n_edges]
-    loaded.views += [{"type": names.type, "split_by": names.split_by}] if names.type else linked
-    return loaded
+        identity = (names.split_by, view) if names.type else None
+        loader.relationships(names.type or view, loader.loaded.label, distinct, identity)
+    return loader.loaded
+
+
+def _load_memberships(
+    connection: Connection, nodes: Iterable[Any], table: "pd.DataFrame", names: Names
+) -> Loaded:
+    label, type = names.for_memberships()
+    loader = _Loader(connection, Loaded(label))
+    pairs = table[["group", "view"]].drop_duplicates()
+    _require_storable(pairs["group"].tolist())
+    # In a file, group 7 of one view and group 7 of another are different groups.
+    keyed_by_view = pairs["group"].duplicated().any()
+
+    def key(group: Any, view: str) -> Any:
+        return [view, str(group)] if keyed_by_view else group
+
+    def groups() -> Iterator[list[Any]]:
+        return ([key(group, view), {names.split_by: view}] for group, view in pairs.itertuples(index=False))
+
+    loader.refuse_other_views(names.via, names.split_by, groups())
+    loader.nodes(label, nodes)
+    loader.nodes(names.via, groups())
+    memberships = _summed(table, ["node", "group", "view"], repeats_add_up=False)
+    loader.relationships(type, names.via, ([node, key(*group), more] for node, *group, more in memberships))
+    loader.loaded.views.append({"type": type, "via": names.via, "split_by": names.split_by})
+    return loader.loaded
 
 
 class _Loader:
     """Sends rows in batches, which shrink where the server allows a transaction less memory."""
 
-    def __init__(self, connection: Connection, loaded: Loaded, *names: str | None) -> None:
-        for name in (loaded.label, *names):
-            if name is not None:
-                quote(name)  # A name that Neo4j cannot take must fail before the first write.
+    def __init__(self, connection: Connection, loaded: Loaded) -> None:
         self.connection, self.loaded = connection, loaded
         self._size = BATCH_ROWS
         self._keyed: set[str] = set()
 
     def nodes(self, label: str, rows: Iterable[Sequence[Any]]) -> None:
         """Rows of a key and properties."""
-        if label not in self._keyed:
-            if KEY not in indexes(self.connection, label):
-                self.connection.write(unique_key_statement(label, KEY))
-            self._keyed.add(label)
-        for _ in self.in_batches(lambda batch: self._write(query("load/nodes", label=label), batch), rows):
-            pass
+        if label not in self._keyed and KEY not in indexes(self.connection, label):
+            self.connection.write(unique_key_statement(label, KEY))
+        self._keyed.add(label)
+        self._in_batches(lambda batch: self._write(query("load/nodes", label=label), rows=batch), rows)
 
     def relationships(
-        self, type: str, other: str, rows: Iterable[Sequence[Any]], identity: dict[str, Any] | None = None
+        self, type: str, other: str, rows: Iterable[Sequence[Any]], identity: tuple[str, Any] | None = None
     ) -> None:
-        """Rows of two keys and properties. The one property in `identity` tells parallel ones apart."""
-        name, value = next(iter(identity.items())) if identity else (None, None)
-        pattern = Cypher(f"{{{quote(name)}: $value}}" if name else "")
+        """Rows of two keys and properties. The property and value in `identity` tell parallel ones apart."""
+        pattern = Cypher(f"{{{quote(identity[0])}: $identity[1]}}" if identity else "")
         text = query("load/relationships", label=self.loaded.label, other=other, type=type, identity=pattern)
-        for count in self.in_batches(lambda batch: self._write(text, batch, value=value), rows):
-            self.loaded.rows += count
+
+        def send(batch: list[Any]) -> None:
+            self._write(text, rows=batch, identity=identity)
+            self.loaded.rows += len(batch)
             logger.info("Loaded %s relationships", f"{self.loaded.rows:,}")
 
-    def in_batches(self, send: Callable[[list[Any]], Any], rows: Iterable[Any]) -> Iterator[Any]:
+        self._in_batches(send, rows)
+
+    def refuse_other_views(self, label: str, property: str, rows: Iterable[Sequence[Any]]) -> None:
+        text = query("load/other_view", label=label, property=property)
+
+        def check(batch: list[Any]) -> None:
+            for key, stored, new in self.connection.read(text, {"rows": batch}):
+                raise InputError(
+                    f"the {label} {key!r} is in the database with {property} {stored!r}, and in this file "
+                    f"with {new!r}; give the groups other ids, or another label with --via"
+                )
+
+        if KEY in indexes(self.connection, label):
+            self._in_batches(check, rows)
+
+    def _in_batches(self, send: Callable[[list[Any]], None], rows: Iterable[Any]) -> None:
         for waiting in _batches(rows):
             while batch := waiting[: self._size]:
                 try:
-                    yield send(batch)
+                    send(batch)
                     del waiting[: len(batch)]
                 except TransactionTooLargeError:
                     if len(batch) == 1:
                         raise
                     self._size = len(batch) // 2
 
-    def _write(self, text: str, batch: list[Any], **parameters: Any) -> int:
-        made = self.connection.transact(
-            lambda tx: tx.run(text, rows=batch, **parameters).consume().counters, write=True
-        )
+    def _write(self, text: str, **parameters: Any) -> None:
+        made = self.connection.transact(lambda tx: tx.run(text, parameters).consume().counters, write=True)
         self.loaded.created.update(nodes=made.nodes_created, relationships=made.relationships_created)
-        return len(batch)
-
-
-class _Groups:
-    """The shared nodes of a table of memberships, each of which belongs to one view."""
-
-    def __init__(self, loader: _Loader, table: "pd.DataFrame", names: Names) -> None:
-        from graphcomm.adapters.files.rows import UNNAMED_VIEW
-
-        self._table, self._split_by = table, names.split_by
-        self._pairs = table[["group", "view"]].drop_duplicates()
-        self.have_views = set(self._pairs["view"]) != {UNNAMED_VIEW}
-        # In a file, group 7 of one view and group 7 of another are different groups.
-        self._keyed_by_view = bool(self._pairs["group"].duplicated().any())
-        text = query("load/other_view", label=names.via, property=names.split_by)
-        if self.have_views and KEY in indexes(loader.connection, names.via):
-            for found in loader.in_batches(
-                lambda rows: loader.connection.read(text, {"rows": rows}), self.nodes()
-            ):
-                for key, stored, new in found:
-                    raise InputError(
-                        f"the {names.via} {key!r} is in the database with {names.split_by} {stored!r}, and in this "
-                        f"file with {new!r}; give the groups ids of their own, or another label with --via"
-                    )
-
-    def nodes(self) -> Iterator[list[Any]]:
-        for group, view in self._pairs.itertuples(index=False):
-            yield [self._key(group, view), {self._split_by: view} if self.have_views else {}]
-
-    def memberships(self) -> Iterator[list[Any]]:
-        for node, group, view, properties in _summed(
-            self._table, ["node", "group", "view"], repeats_add_up=False
-        ):
-            yield [node, self._key(group, view), properties]
-
-    def _key(self, group: Any, view: str) -> Any:
-        return [view, str(group)] if self._keyed_by_view else group
 
 
 def _summed(table: "pd.DataFrame", columns: list[str], repeats_add_up: bool) -> Iterator[list[Any]]:
-    """Each distinct row and its properties. MERGE makes one relationship of repeats, so their weights add here."""
+    """Each distinct row and its properties. MERGE makes one relationship of repeats, so they add up here."""
     repeats = table.assign(weight=table["weight"].fillna(1.0) if "weight" in table else 1)
     summed = repeats.groupby(columns, observed=True, sort=False)["weight"].sum().reset_index()
     weighted = "weight" in table or (repeats_add_up and len(summed) < len(table))

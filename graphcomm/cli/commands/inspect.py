@@ -36,7 +36,7 @@ def inspect(
         return
     megabytes = -(-proposal.memory_bytes // 2**20)
     comments = [
-        f"{proposal.nodes:,} {proposal.job['label']} nodes. A run needs about {megabytes:,} MiB of memory for the graph.",
+        f"{proposal.nodes:,} {proposal.job['label']} nodes; a run needs about {megabytes:,} MiB of memory.",
         "",
         f"{'nodes':>11} {'edges':>13}  view",
     ]

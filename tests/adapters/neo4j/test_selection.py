@@ -14,7 +14,10 @@ from graphcomm.options import validated
         (["A", {"type": "B", "splitby": "venue"}], r"views\[1\].splitby"),
         ([{"type": "A", "only": ["x"]}], "no `split_by`"),
         ([{"type": "A", "group_by": "venue"}], r"views\[0\].group_by"),
-        ([{"type": "A", "via": "B", "split_by": {"type": "IN", "label": "C"}}], "split_by.property is missing"),
+        (
+            [{"type": "A", "via": "B", "split_by": {"type": "IN", "label": "C"}}],
+            "split_by.property is missing",
+        ),
     ],
 )
 def test_a_faulty_view_is_named(views, message):

@@ -38,6 +38,8 @@ def require_read_only(
         columns, summary = connection.transact(explain, write=False)
     except QueryError as error:
         raise InputError(f"{what}: {error}") from None
+    except (ValueError, TypeError, OverflowError) as error:
+        raise InputError(f"`parameters` holds a value that cannot be sent to Neo4j: {error}") from None
     if summary.query_type != "r":
         raise InputError(f"{what} must only read, and this one can write; nothing was run")
     return columns

@@ -86,10 +86,8 @@ def require_edges(source: Source, spec: ViewSpec, views: list[NamedView]) -> Non
     if linked:
         return
     hint = "check its `where`" if spec.where else "check the label and the view"
-    if isinstance(spec, RelationshipView):
-        counts = source.catalog.count_relationships(spec.type, source.label)
-        if bool(counts.outgoing) != bool(counts.incoming):
-            hint = "it leads to other nodes, so name their label as `via` to link those that share one"
+    if isinstance(spec, RelationshipView) and not spec.where:
+        hint = "if it leads to other nodes, name their label as `via` to link those that share one"
     name = spec.name or _own_name(spec)
     raise InputError(f"the view {name!r} has no edges between the selected {source.label!r} nodes; {hint}")
 
