@@ -64,7 +64,7 @@ def test_an_error_in_the_work_rolls_it_back(driver):
 
 
 def test_a_slow_transaction_times_out(driver):
-    endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b CALL db.labels() YIELD label RETURN count(*)"
+    endless = "UNWIND range(1, 99999) AS a UNWIND range(1, 99999) AS b CALL db.labels() YIELD label RETURN 1"
     with pytest.raises(gcm.ServerError, match="raise `timeout`"):
         Connection(driver, timeout=0.01).read(endless)
 

@@ -15,8 +15,8 @@ def explore(driver):
     store_authorship(driver, rows)
     driver.execute_query(
         "UNWIND $rows AS row MATCH (a:Author {id: row[0]}) "
-        "SET a.community = row[1], a.community_modularity = 0.25 - row[1] / 8.0, a.community_confidence = 1.0, "
-        "a.community_in_X = row[2], a.`community_in_Y Z` = row[3]",
+        "SET a.community = row[1], a.community_modularity = 0.25 - row[1] / 8.0, "
+        "a.community_confidence = 1.0, a.community_in_X = row[2], a.`community_in_Y Z` = row[3]",
         rows=[["a", 0, 0, 7], ["b", 0, 0, 7], ["c", 0, 0, 8], ["d", 1, 1, 8], ["e", 1, 1, None]],
     )
 

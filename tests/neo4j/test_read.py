@@ -19,7 +19,8 @@ CREATE (a:Author {id: 'a', name: 'Author A', active: true, vector: [0.0, 0.1]}),
        (c:Author {id: 'c', active: true, vector: [5.0, 5.1]}), (d:Author {id: 'd', vector: [5.1, 5.1]}),
        (e:Author {id: 'e'}), (robot:Robot {id: 'a'}),
        (vldb:Venue {name: 'VLDB'}), (kdd:Venue {name: 'KDD'}),
-       (p1:Paper {venue: 'VLDB', year: 2001})-[:IN]->(vldb), (p2:Paper {venue: 'VLDB', year: 2002})-[:IN]->(vldb),
+       (p1:Paper {venue: 'VLDB', year: 2001})-[:IN]->(vldb),
+       (p2:Paper {venue: 'VLDB', year: 2002})-[:IN]->(vldb),
        (p3:Paper {venue: 'KDD', year: 2002})-[:IN]->(kdd), (p4:Paper),
        (a)-[:WROTE {share: 2}]->(p1), (b)-[:WROTE]->(p1), (b)-[:WROTE]->(p1), (robot)-[:WROTE]->(p1),
        (a)-[:WROTE]->(p2), (b)-[:WROTE]->(p2), (c)-[:WROTE]->(p2),
@@ -78,13 +79,15 @@ class TestViews:
             ({"features": "vector", "where": "n.id < 'c'", "name": "near"}, {"near": edges(("a", "b", 1))}),
             (
                 {
-                    "cypher": "MATCH (a:Author)-[r:CITES]->(b) RETURN a.id AS source, b.id AS target, r.weight AS weight;"
+                    "cypher": "MATCH (a:Author)-[r:CITES]->(b) "
+                    "RETURN a.id AS source, b.id AS target, r.weight AS weight;"
                 },
                 {"cypher": CITES},
             ),
             (
                 {
-                    "cypher": "CYPHER 5 MATCH (a:Author)--(p:Paper) RETURN a.id AS node, elementId(p) AS group, p.venue AS view"
+                    "cypher": "CYPHER 5 MATCH (a:Author)--(p:Paper) "
+                    "RETURN a.id AS node, elementId(p) AS group, p.venue AS view"
                 },
                 VENUES,
             ),
@@ -239,7 +242,7 @@ def test_a_bad_weight_names_view_and_edge(driver, weight):
 def test_features_of_unequal_length_name_the_nodes(driver):
     store_nodes(driver, [1, 2, 3])
     driver.execute_query("MATCH (n:Node) SET n.x = range(1, n.id)")
-    with pytest.raises(gcm.InputError, match="node . has . numbers and node . has"):
+    with pytest.raises(gcm.InputError, match=r"node \d has \d numbers and node \d has"):
         gcm.from_neo4j(driver, "Node", views=[{"features": "x"}])
 
 

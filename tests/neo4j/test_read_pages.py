@@ -117,7 +117,7 @@ def test_a_node_replaced_in_mid_read_lends_no_edges_to_its_key(driver, monkeypat
     def select_and_change(*arguments):
         nodes = select(*arguments)
         driver.execute_query(
-            f"MATCH (n:Node {{id: 1}}) MATCH (other:Node {{id: 4}}) CREATE (:Node {{id: 5}})-[:R]->(other) {change}"
+            "MATCH (n:Node {id: 1}), (other:Node {id: 4}) CREATE (:Node {id: 5})-[:R]->(other) " + change
         )
         return nodes
 

@@ -65,7 +65,9 @@ def load_publications(connection: Connection, publications: Iterable["Publicatio
     has_venues = False
     for batch in _batches(publications):
         papers = [[p.key, {"title": p.title, "year": p.year, names.split_by: p.venue}] for p in batch]
-        authorships = [[author, paper.key, {}] for paper in batch for author in paper.authors]
+        authorships: list[list[Any]] = [
+            [author, paper.key, {}] for paper in batch for author in paper.authors
+        ]
         loader.nodes(names.via, papers)
         loader.nodes(label, [[name, {"name": name}] for name in dict.fromkeys(row[0] for row in authorships)])
         loader.relationships(type, names.via, authorships)

@@ -47,7 +47,8 @@ def load(
 
     with neo4j_flags.connect(server) as connection:
         connection.read("RETURN 1")  # A wrong password should not wait for a long file.
-        if all(format_of(file, reading.get("format")) == "dblp" for file in files):
+        is_dblp = all(format_of(file, reading.get("format")) == "dblp" for file in files)
+        if is_dblp and reading.keys() <= {"format", "venues", "years"}:
             found = (
                 p for file in files for p in publications(file, reading.get("venues"), reading.get("years"))
             )
