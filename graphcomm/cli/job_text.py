@@ -1,6 +1,7 @@
 """A job as the text of a job file."""
 
 import json
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -23,4 +24,6 @@ def _value(value: Any) -> str:
 
 
 def _escaped(text: str) -> str:
-    return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08X}" for letter in text)
+    # A job file is UTF-8, so where the output is not, only ASCII survives `> job.toml`.
+    is_safe = str.isprintable if sys.stdout.encoding == "utf-8" else lambda letter: " " <= letter <= "~"
+    return "".join(letter if is_safe(letter) else f"\\U{ord(letter):08X}" for letter in text)

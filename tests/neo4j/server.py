@@ -32,7 +32,7 @@ def neo4j_server(version=VERSION, settings=None, plugins=(), heap="512m", quick_
     """Run a server with an empty database.
 
     ``settings`` are lines of neo4j.conf, and ``plugins`` Maven coordinates (``group:artifact:version``).
-    ``quick_start`` turns off the JVM's optimising compiler, which a benchmark must leave on.
+    ``quick_start`` turns off the JVM's optimising compiler. Without it the JVM is set up as for production.
     """
     kind = ContainerServer if docker_runs() else JavaServer
     with tempfile.TemporaryDirectory(prefix="graphcomm-neo4j-") as home:
@@ -66,7 +66,7 @@ class Server:
         self.uri = f"bolt://127.0.0.1:{self.port}"
         self.password = "test-" + secrets.token_hex(8)
         self.settings = default_settings(version) | settings
-        self.jvm_flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if quick_start else []
+        self.jvm_flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if quick_start else [f"-Xms{heap}"]
 
     @property
     def environment(self):

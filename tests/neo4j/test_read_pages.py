@@ -110,7 +110,8 @@ def test_pages_shrink_to_fit_a_capped_server(capped_driver):
         "REMOVE n:Node SET n:Other CREATE (n)-[:R]->(other)",
     ],
 )
-def test_a_node_replaced_in_mid_read_lends_no_edges_to_its_key(driver, monkeypatch, change):
+@pytest.mark.parametrize("where", [None, "n.id < 9"])
+def test_a_node_replaced_in_mid_read_lends_no_edges_to_its_key(driver, monkeypatch, change, where):
     store_edges(driver, {"source": [1, 2, 3], "target": [2, 3, 4], "view": "R"})
     select = steps.select_nodes
 
@@ -122,7 +123,7 @@ def test_a_node_replaced_in_mid_read_lends_no_edges_to_its_key(driver, monkeypat
         return nodes
 
     monkeypatch.setattr(steps, "select_nodes", select_and_change)
-    graph = gcm.from_neo4j(driver, "Node")
+    graph = gcm.from_neo4j(driver, "Node", where=where)
     assert graph.nodes == [1, 2, 3, 4]
     assert links(graph) == {"R": edges((2, 3, 1), (3, 4, 1))}
     assert graph.notes == ("1 nodes were deleted or changed key during the read, and have no edges",)

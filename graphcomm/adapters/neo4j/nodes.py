@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -99,7 +100,14 @@ def reread_nodes(pager: Pager, nodes: Nodes, display: str | None) -> tuple[np.nd
             names.update({key: str(name) for key, name, kept in named if kept and name is not None})
 
     expressions = [key_of(nodes.selection.key), *([display] if display else [])]
-    seek_nodes(pager, nodes, expressions, compare, len(expressions))
+    if nodes.selection.where:
+        seek_nodes(pager, nodes, expressions, compare, len(expressions))
+    else:  # A scan costs half as much a node.
+        ids, columns = scan_nodes(pager, nodes.selection.label, nodes.labelled, expressions)
+        known_before = (positions := nodes.positions(ids)) >= 0
+        if not known_before.all():
+            columns = [list(compress(column, known_before)) for column in columns]
+        compare(positions[known_before], columns)
     return same, names
 
 
