@@ -23,7 +23,7 @@ from graphcomm.model.properties import MAX_DEFAULT_VIEWS, PropertyNames
 
 logger = logging.getLogger(__name__)
 
-# Up to this many rows a view is read, which gives exact sizes and proves that it works.
+# Up to this many rows and nodes a view is read, which gives exact sizes and proves that it works.
 READ_ROWS = 2_000_000
 # A value splits a view usefully if it is this common on average.
 ROWS_PER_VALUE = 10
@@ -213,7 +213,7 @@ def _measure(catalog: Catalog, view: dict[str, Any], proposal: Proposal) -> bool
         if "type" in view
         else 10 * proposal.nodes
     )
-    if rows > READ_ROWS:
+    if max(rows, proposal.nodes) > READ_ROWS:
         proposal.sizes.append({"view": name, "nodes": None, "edges": rows})
         return True
     try:

@@ -119,7 +119,7 @@ def _read(
         # where some rows have one and some have not.
         records = fetch(page, f"collect({weight})" if weight else "[]")
         if any(0 < len(record["weight"]) < len(record["first"]) for record in records):
-            records = fetch(page, f"collect(coalesce({weight}, 1))")
+            records = fetch(page, f"[r IN collect(r) | {weight}]")
         found = []
         for record in records:
             first, second = source.nodes.positions(integers(record["first"])), integers(record["second"])

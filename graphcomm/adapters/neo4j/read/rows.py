@@ -31,6 +31,8 @@ class Rows:
 
     def take(self, rows: np.ndarray) -> "Rows":
         weight = None if self.weight is None else self.weight[rows]
+        if weight is not None and weight.dtype == object:  # The gaps, or the weights, may have gone.
+            weight = as_weights(weight.tolist())
         return replace(self, first=self.first[rows], second=self.second[rows], weight=weight)
 
     def selected(self) -> "Rows":
