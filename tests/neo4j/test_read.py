@@ -107,8 +107,11 @@ class TestViews:
         assert graph.nodes == list("abcde")
         assert links(graph) == expected
 
-    def test_the_default_views_are_the_types_between_the_nodes(self, library):
-        assert list(read(library).views) == ["CITES", "COAUTHOR"]
+    @pytest.mark.parametrize("many_types", [1, 16])
+    def test_the_default_views_are_the_types_between_the_nodes(self, library, monkeypatch, many_types):
+        monkeypatch.setattr("graphcomm.adapters.neo4j.read.graph.MANY_TYPES", many_types)
+        coauthors = edges(("a", "b", 1), ("c", "d", 1), ("a", "d", 1))
+        assert links(read(library)) == {"CITES": CITES, "COAUTHOR": coauthors}
 
     def test_where_selects_nodes_and_their_links(self, library):
         graph = read(library, "CITES", *VENUE_VIEWS, where="n.id IN $ids", parameters={"ids": ["a", "b"]})

@@ -11,7 +11,7 @@ from graphcomm.adapters.neo4j.connection import TRANSACTION_SECONDS, Connection
 from graphcomm.adapters.neo4j.keys import check_key_is_unique
 from graphcomm.adapters.neo4j.nodes import property_of, reread_nodes, select_nodes
 from graphcomm.adapters.neo4j.pages import THREADS, Pager, thread_pool
-from graphcomm.adapters.neo4j.read.links import LinkView, expected_rows
+from graphcomm.adapters.neo4j.read.links import EVERY_TYPE, LinkView, expected_rows
 from graphcomm.adapters.neo4j.read.source import Source
 from graphcomm.adapters.neo4j.read.views import NamedView, check_user_cypher, read_views, require_edges
 from graphcomm.adapters.neo4j.selection import RelationshipView, Selection, ViewSpec
@@ -21,6 +21,9 @@ from graphcomm.model.graph import MultiViewGraph, view_names
 from graphcomm.options import validated
 
 logger = logging.getLogger(__name__)
+
+# Scans by type are the fastest way to read, but the server takes about 20 ms to plan each type's queries.
+MANY_TYPES = 16
 
 
 def from_neo4j(
@@ -113,10 +116,12 @@ def _display(catalog: Catalog, selection: Selection) -> str | None:
     return f"coalesce({', '.join(known)})" if known else None
 
 
+def _default_views(types: list[str]) -> Sequence[ViewSpec]:
+    return [RelationshipView(type=type) for type in types] if len(types) <= MANY_TYPES else [EVERY_TYPE]
+
+
 def _read_all_views(source: Source, n_jobs: int) -> list[NamedView]:
-    specs: Sequence[ViewSpec] = source.nodes.selection.views or [
-        RelationshipView(type=type) for type in source.catalog.types
-    ]
+    specs = source.nodes.selection.views or _default_views(source.catalog.types)
     links = [spec for spec in specs if isinstance(spec, LinkView)]
     # Each view has a thread that waits for its pages and builds it, while the pages of others are read.
     with thread_pool(min(n_jobs, THREADS + 1) if n_jobs > 0 else THREADS + 1) as pool:

@@ -22,6 +22,8 @@ _SCANNED, _EXPANDED = 3, 20
 # The columns of a row: two ids and a weight.
 _WIDTH = 3
 _NULL = Cypher("null")
+# All relationships as one view, split by their type. `%` is Cypher for any type.
+EVERY_TYPE = RelationshipView.model_construct(type=Cypher("%"), split_by=Cypher("type(r)"))
 
 
 def expected_rows(source: Source, spec: LinkView) -> int:
@@ -34,7 +36,7 @@ def expected_rows(source: Source, spec: LinkView) -> int:
         if isinstance(value, Neighbour):
             stored_rows(catalog, str(via), value.type, value.label)
             catalog.require_property(value.property, node(value.label))
-        else:
+        elif spec is not EVERY_TYPE:
             catalog.require_property(value, node(via) if via else relationship(spec.type))
     return round(rows * source.share ** (1 if via else 2))
 
@@ -54,7 +56,8 @@ def read_relationships(source: Source, spec: RelationshipView) -> list[Rows]:
     counts = source.catalog.count_relationships(spec.type, source.label)
     if not (counts.outgoing and counts.incoming):
         return []
-    view = property_of(spec.split_by, "r") if spec.split_by else _NULL
+    view = spec.split_by or _NULL
+    view = view if isinstance(view, Cypher) else property_of(view, "r")
     groupings = Cypher(f", {view} AS view" if spec.split_by else "")
 
     def text(page: Page, **places: str) -> Cypher:
