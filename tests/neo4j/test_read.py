@@ -22,7 +22,8 @@ CREATE (a:Author {id: 'a', name: 'Author A', active: true, vector: [0.0, 0.1]}),
        (p1:Paper {venue: 'VLDB', year: 2001})-[:IN]->(vldb),
        (p2:Paper {venue: 'VLDB', year: 2002})-[:IN]->(vldb),
        (p3:Paper {venue: 'KDD', year: 2002})-[:IN]->(kdd), (p4:Paper),
-       (a)-[:WROTE {share: 2}]->(p1), (b)-[:WROTE]->(p1), (b)-[:WROTE]->(p1), (robot)-[:WROTE {weight: 3}]->(p1),
+       (a)-[:WROTE {share: 2}]->(p1), (b)-[:WROTE]->(p1), (b)-[:WROTE]->(p1),
+       (robot)-[:WROTE {weight: 3}]->(p1),
        (a)-[:WROTE]->(p2), (b)-[:WROTE]->(p2), (c)-[:WROTE]->(p2),
        (c)-[:WROTE]->(p3), (d)<-[:WROTE]-(p3), (a)-[:WROTE]->(p4), (d)-[:WROTE]->(p4),
        (a)-[:CITES {weight: 2}]->(b), (b)-[:CITES {weight: 3.0}]->(a), (b)-[:CITES]->(c), (c)-[:CITES]->(c),
@@ -107,7 +108,7 @@ class TestViews:
         assert graph.nodes == list("abcde")
         assert links(graph) == expected
 
-    @pytest.mark.parametrize("many_types", [1, 16])
+    @pytest.mark.parametrize("many_types", [1, 32])
     def test_the_default_views_are_the_types_between_the_nodes(self, library, monkeypatch, many_types):
         monkeypatch.setattr("graphcomm.adapters.neo4j.read.graph.MANY_TYPES", many_types)
         coauthors = edges(("a", "b", 1), ("c", "d", 1), ("a", "d", 1))

@@ -7,6 +7,8 @@ from graphcomm.adapters.neo4j.connection import Connection
 from graphcomm.adapters.neo4j.queries import Cypher, query, quote
 from graphcomm.errors import unknown
 
+ANY_TYPE = Cypher("%")
+
 
 class Counts(NamedTuple):
     """The relationships of one type: all, and those that start and that end at one label."""
@@ -48,9 +50,10 @@ class Catalog:
     def count_relationships(self, type: str, label: str) -> Counts:
         """The counts of a type that must be in use."""
         if (type, label) not in self._counts:
-            counts = Counts(
-                *self.connection.read(query("read/count_relationships", type=type, label=label))[0]
-            )
+            # With the wildcard spelt out, the server would scan.
+            of_type = Cypher("" if type is ANY_TYPE else f":{quote(type)}")
+            text = query("read/count_relationships", of_type=of_type, label=label)
+            counts = Counts(*self.connection.read(text)[0])
             if not counts.total:
                 raise unknown("relationship type", type, self.types)
             self._counts[type, label] = counts

@@ -23,7 +23,7 @@ from graphcomm.options import validated
 logger = logging.getLogger(__name__)
 
 # Scans by type are the fastest way to read, but the server takes about 20 ms to plan each type's queries.
-MANY_TYPES = 16
+MANY_TYPES = 32
 
 
 def from_neo4j(

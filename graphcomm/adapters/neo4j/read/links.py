@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphcomm.adapters.neo4j.catalog import Catalog, node, relationship
+from graphcomm.adapters.neo4j.catalog import ANY_TYPE, Catalog, node, relationship
 from graphcomm.adapters.neo4j.nodes import hashable, integers, property_of, scan_nodes
 from graphcomm.adapters.neo4j.pages import Page, by_count, by_degree, sliced
 from graphcomm.adapters.neo4j.queries import Cypher, condition, query
@@ -22,8 +22,8 @@ _SCANNED, _EXPANDED = 3, 20
 # The columns of a row: two ids and a weight.
 _WIDTH = 3
 _NULL = Cypher("null")
-# All relationships as one view, split by their type. `%` is Cypher for any type.
-EVERY_TYPE = RelationshipView.model_construct(type=Cypher("%"), split_by=Cypher("type(r)"))
+# All relationships as one view, split by their type.
+EVERY_TYPE = RelationshipView.model_construct(type=ANY_TYPE, split_by=Cypher("type(r)"))
 
 
 def expected_rows(source: Source, spec: LinkView) -> int:
