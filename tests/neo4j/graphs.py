@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pandas as pd
+from neo4j.exceptions import TransientError
 
 from graphcomm.adapters.neo4j.queries import quote
 
@@ -63,8 +64,16 @@ def store_dblp(driver, shared_data, venues=None):
 
 
 def unwind(driver, statement, rows, batch):
-    for start in range(0, len(rows), batch):
-        driver.execute_query(f"UNWIND $rows AS row {statement}", rows=rows[start : start + batch])
+    """Run a statement on each row, in batches that shrink to fit a capped server."""
+    start = 0
+    with driver.session() as session:
+        while start < len(rows):
+            try:
+                session.run(f"UNWIND $rows AS row {statement}", rows=rows[start : start + batch]).consume()
+                start += batch
+            except TransientError:
+                if not (batch := batch // 2):
+                    raise
 
 
 def links(graph):

@@ -51,7 +51,7 @@ def clear_database(driver):
             for name in session.run(f"SHOW {plural} YIELD name, type WHERE type <> 'LOOKUP'").value():
                 session.run(f"DROP {kind} `{name.replace('`', '``')}`").consume()
         for pattern in ("()-[x]->()", "(x)"):
-            session.run(f"MATCH {pattern} CALL (x) {{ DELETE x }} IN TRANSACTIONS OF 500 ROWS").consume()
+            session.run(f"MATCH {pattern} CALL (x) {{ DELETE x }} IN TRANSACTIONS OF 100 ROWS").consume()
 
 
 class Server:

@@ -85,7 +85,7 @@ def test_pages_seek_their_nodes_and_never_scan_all(driver, monkeypatch, sent):
 
 def test_pages_shrink_to_fit_a_capped_server(capped_driver):
     table = with_a_hub(30_000, 50_000).assign(weight=0.5)
-    store_edges(capped_driver, table, batch=400)
+    store_edges(capped_driver, table)
     hub = {"type": "R", "via": "Node", "name": "shared"}
     graph = gcm.from_neo4j(capped_driver, "Node", views=["R", hub, {"cypher": AS_CYPHER}])
     expected = gcm.from_edges(table)
