@@ -1,3 +1,5 @@
+import signal
+import threading
 import traceback
 
 import neo4j
@@ -59,6 +61,18 @@ def test_an_error_in_the_work_rolls_it_back(driver):
 
     connection = Connection(driver)
     with pytest.raises(gcm.BusyError):
+        connection.transact(work, write=True)
+    assert connection.read("MATCH (n) RETURN n") == []
+
+
+def test_an_interrupt_stays_an_interrupt_and_commits_nothing(driver):
+    def work(tx):
+        tx.run("CREATE (:Node)").consume()
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        tx.run("UNWIND range(1, 3000000) AS i RETURN sum(i)").consume()
+
+    connection = Connection(driver)
+    with pytest.raises(KeyboardInterrupt):
         connection.transact(work, write=True)
     assert connection.read("MATCH (n) RETURN n") == []
 

@@ -3,8 +3,10 @@
 import logging
 import os
 import random
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,6 +24,7 @@ DEFAULT_URI = "bolt://localhost:7687"
 TRANSACTION_SECONDS = 600.0
 RETRY_SECONDS = 30.0
 CONNECT_SECONDS = 10.0
+INTERRUPT_SECONDS = 1.0
 
 
 class TransactionTooLargeError(ServerError):
@@ -73,7 +76,7 @@ class Connection:
         deadline, pause = None, 0.1
         while True:
             try:
-                return self._attempt(work, write)
+                return _shielded(lambda abandoned: self._attempt(work, write, abandoned))
             except (exceptions.DriverError, exceptions.Neo4jError) as error:
                 deadline = deadline or time.monotonic() + self.patience
                 if not (self._answered and _may_pass(error) and time.monotonic() < deadline):
@@ -82,7 +85,7 @@ class Connection:
             time.sleep(pause * random.uniform(0.5, 1))
             pause = min(2 * pause, 2.0)
 
-    def _attempt(self, work: Callable[[neo4j.Transaction], T], write: bool) -> T:
+    def _attempt(self, work: Callable[[neo4j.Transaction], T], write: bool, abandoned: threading.Event) -> T:
         with (
             self.driver.session(
                 database=self.database,
@@ -94,7 +97,7 @@ class Connection:
         ):
             self._answered = True
             outcome = work(tx)
-            if not write:
+            if not write or abandoned.is_set():
                 tx.rollback()
         return outcome
 
@@ -118,6 +121,29 @@ class Connection:
             rejected.code = code
             return rejected
         return ServerError(f"Neo4j failed: {message} ({code})")
+
+
+def _shielded(attempt: Callable[[threading.Event], T]) -> T:
+    """Run `attempt` off the thread that hears Ctrl-C. The event tells it that the caller has gone.
+
+    An interrupt in the midst of a message corrupts the driver's connection, and surfaces as some other error.
+    """
+    abandoned, outcome = threading.Event(), Future[T]()
+    if threading.current_thread() is not threading.main_thread():
+        return attempt(abandoned)
+
+    def run() -> None:
+        try:
+            outcome.set_result(attempt(abandoned))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="graphcomm-neo4j", daemon=True).start()
+    try:
+        return outcome.result()
+    finally:
+        abandoned.set()
+        wait([outcome], INTERRUPT_SECONDS)  # A commit under way should land before the caller cleans up.
 
 
 def _out_of_memory(error: Exception) -> bool:

@@ -128,7 +128,7 @@ def _read_all_views(source: Source, n_jobs: int) -> list[NamedView]:
         sizes = zip(links, pool.map(lambda spec: expected_rows(source, spec), links), strict=True)
         source.require_memory(sum(rows for spec, rows in sizes if not (spec.where or spec.only)))
         reading = {id(spec): pool.submit(read_views, source, spec, n_jobs) for spec in links}
-        # The other kinds can take long in one step, so they stay on the thread that hears Ctrl-C.
+        # The other kinds can take long in one step, and on a pool's thread would hold up the exit.
         found = [
             reading[id(spec)].result() if id(spec) in reading else read_views(source, spec, n_jobs)
             for spec in specs
