@@ -6,7 +6,7 @@ import neo4j
 import pytest
 
 import graphcomm as gcm
-from graphcomm.adapters.neo4j.connection import Connection, open_driver
+from graphcomm.adapters.neo4j.connection import Connection, TransactionTimeoutError, open_driver
 from tests.neo4j.server import free_port
 
 SECRET = "-".join(["not", "for", "print"])
@@ -79,8 +79,16 @@ def test_an_interrupt_stays_an_interrupt_and_commits_nothing(driver):
 
 def test_a_slow_transaction_times_out(driver):
     endless = "UNWIND range(1, 99999) AS a UNWIND range(1, 99999) AS b CALL db.labels() YIELD label RETURN 1"
-    with pytest.raises(gcm.ServerError, match="raise `timeout`"):
+    with pytest.raises(TransactionTimeoutError, match="raise `timeout`"):
         Connection(driver, timeout=0.01).read(endless)
+
+
+def test_waiting_for_a_lock_times_out(driver):
+    driver.execute_query("CREATE (:Node)")
+    with driver.session() as session, session.begin_transaction() as holder:
+        holder.run("MATCH (n:Node) SET n.x = 1").consume()
+        with pytest.raises(TransactionTimeoutError):
+            Connection(driver, timeout=0.3).write("MATCH (n:Node) SET n.x = 2")
 
 
 def test_a_closed_or_missing_driver_is_a_clear_error(server):

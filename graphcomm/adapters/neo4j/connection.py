@@ -31,6 +31,10 @@ class TransactionTooLargeError(ServerError):
     """The server ran out of transaction memory. The same work may fit in smaller pieces."""
 
 
+class TransactionTimeoutError(ServerError):
+    """A transaction ran out of time, at work or waiting for a lock, and was rolled back."""
+
+
 class QueryError(InputError):
     """The server rejected a statement, or the values that it met. ``code`` is Neo4j's status code."""
 
@@ -114,8 +118,11 @@ class Connection:
             return ServerError(f"Neo4j has no database named {self.database!r}; SHOW DATABASES lists them")
         if _out_of_memory(error):
             return TransactionTooLargeError(f"Neo4j ran out of transaction memory: {message}")
-        if "TransactionTimedOut" in code:
-            return ServerError(f"Neo4j did not finish a transaction in {self.timeout:g} s; raise `timeout`")
+        # Stopped while it waits for a lock, a transaction is not told why.
+        if "TransactionTimedOut" in code or code.endswith("LockClientStopped"):
+            return TransactionTimeoutError(
+                f"Neo4j did not finish a transaction in {self.timeout:g} s; raise `timeout`"
+            )
         if code.startswith(("Neo.ClientError.Statement.", "Neo.ClientError.Schema.")):
             rejected = QueryError(f"Neo4j rejected a query: {message}")
             rejected.code = code
