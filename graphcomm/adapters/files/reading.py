@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import is_integer_dtype, union_categoricals
 
 from graphcomm.adapters.files.columns import EDGE, MEMBERSHIP
@@ -93,6 +94,8 @@ def _joined(columns: list[pd.Series]) -> pd.Categorical:
 def _listed(paths: Files) -> list[tuple[str | None, Path]]:
     """Each file, with the name that the caller gave its view."""
     try:
+        if hasattr(paths, "columns") or hasattr(paths, "read"):  # These iterate, but not over paths.
+            raise TypeError
         if isinstance(paths, Mapping):
             return [(str(name), Path(path).expanduser()) for name, path in paths.items()]
         return [
@@ -126,6 +129,7 @@ def _read_all(files: list[tuple[str | None, Path]], given: dict[str, Any]) -> li
                 if not len(rows.table) and not rows.nodes:
                     raise InputError(f"{path} has no {rows.kind}{' in those years' * bool(options.years)}")
                 parts.append(_Part(":".join(labels), rows))
+    pa.default_memory_pool().release_unused()
     return _with_matching_ids(_with_distinct_views(parts))
 
 
@@ -166,7 +170,7 @@ def _distinct_stems(paths: list[Path]) -> list[str]:
 
 def _with_distinct_views(parts: list[_Part]) -> list[Rows]:
     """A file's only view takes the file's name. Where named views clash, each gets it as a prefix."""
-    uses = Counter(view for part in parts for view in part.rows.views if view != UNNAMED_VIEW)
+    uses = Counter(name if view == UNNAMED_VIEW else view for name, rows in parts for view in rows.views)
     clash = any(count > 1 for count in uses.values())
     renamed = []
     for name, rows in parts:

@@ -68,7 +68,6 @@ class Rows:
         return replace(self, table=table, nodes=[renamed.get(node, node) for node in self.nodes], names=names)
 
     def graph(self) -> MultiViewGraph:
-        pa.default_memory_pool().release_unused()  # Arrow would keep what parsing took.
         graph = (from_edges if self.kind == "edges" else from_affiliations)(self.table, nodes=self.nodes)
         nobody = np.empty(0, np.int32)
         views = {n: graph.views.get(n) or edge_view(n, (), nobody, nobody) for n in sorted(self.views)}
@@ -164,12 +163,12 @@ class Collector:
         if any(len(cells) > cells.null_count for cells in self._weights):
             cells = pa.chunked_array(self._weights)
             table["weight"] = parse_weights(cells, decimal, point_is_usual, lambda row: self._at(table, row))
-        self._weights.clear()
         return table
 
     def _encode(self) -> None:
         with ThreadPoolExecutor(2) as threads:
             list(threads.map(_Encoder.encode, self._encoders.values()))
+        pa.default_memory_pool().release_unused()  # Arrow would keep the text's memory to itself.
 
     def _flush(self) -> None:
         if self._waiting:

@@ -1,0 +1,54 @@
+import pandas as pd
+import pytest
+
+import graphcomm as gcm
+from graphcomm.adapters.files import read_rows
+from tests.files.graphs import edges, groups
+
+PLAIN = "source,target\na,b\n"
+SPLIT = "source,target,view,weight\nb,c,x,2\n"
+
+
+def test_each_file_is_a_view(saved):
+    calls, mail = saved("calls.csv", PLAIN), saved("mail.net", "*Vertices 2\n1 b\n2 c\n*Edges\n1 2\n")
+    expected = {("calls", "a", "b"): 1, ("mail", "b", "c"): 1}
+    assert edges(gcm.read(calls, mail)) == edges(gcm.read([str(mail), calls])) == expected
+    assert list(gcm.read({"phone": calls}).views) == ["phone"]
+
+
+def test_names_that_clash_are_told_apart(saved):
+    assert list(gcm.read(saved("1/e.csv", PLAIN), saved("2/e.csv", PLAIN)).views) == ["1/e", "2/e"]
+    assert list(gcm.read(saved("may.csv", SPLIT), saved("june.csv", SPLIT)).views) == ["may:x", "june:x"]
+    assert list(gcm.read(saved("x.csv", PLAIN), saved("y.csv", SPLIT)).views) == ["x", "y:x"]
+    with pytest.raises(gcm.InputError, match="two views are named"):
+        gcm.read(saved("e.csv", PLAIN), saved("e.csv", PLAIN))
+
+
+def test_edges_beside_memberships(saved):
+    paths = [saved("cites.csv", PLAIN), saved("wrote.csv", "author,paper\na,p\nc,p\n")]
+    assert groups(gcm.read(paths)) == {"cites": [], "wrote": [["a", "c"]]}
+    with pytest.raises(gcm.InputError, match="some memberships"):
+        read_rows(paths)
+
+
+def test_rows_of_several_files(saved):
+    rows = read_rows([saved("calls.csv", PLAIN), saved("more.csv", SPLIT)])
+    assert rows.table.to_numpy().tolist() == [["a", "b", "calls", 1], ["b", "c", "x", 2]]
+
+
+def test_files_that_number_their_nodes_afresh_are_matched_by_name(saved):
+    def numbered(name, people):
+        nodes = "".join(f'<node id="n{n}"><data key="name">{p}</data></node>' for n, p in enumerate(people))
+        return saved(f"{name}.graphml", f'<graphml>{nodes}<edge source="n0" target="n1"/></graphml>')
+
+    assert edges(gcm.read(numbered("x", "abc"), numbered("y", "bc"))) == {("x", "a", "b"): 1, ("y", "b", "c"): 1}
+    assert gcm.read(numbered("x", "ab"), numbered("y", "ab")).nodes == ["n0", "n1"]
+
+
+@pytest.mark.parametrize(
+    ("paths", "message"),
+    [([], "no file"), (5, "expected the path"), ("absent.csv", "No such file"), (pd.DataFrame({"a": []}), "from_edges")],
+)
+def test_what_is_not_a_file(paths, message):
+    with pytest.raises(gcm.InputError, match=message):
+        gcm.read(paths)

@@ -1,0 +1,99 @@
+"""Excel and Parquet."""
+
+import gzip
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import graphcomm as gcm
+from tests.files.graphs import edges
+
+HEADER = ["source", "target", "weight"]
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def save(**sheets):
+        book = openpyxl.Workbook()
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "book.xlsx")
+        return tmp_path / "book.xlsx"
+
+    return save
+
+
+@pytest.fixture
+def parquet(tmp_path):
+    def save(**columns):
+        pq.write_table(pa.table(columns), tmp_path / "table.parquet")
+        return tmp_path / "table.parquet"
+
+    return save
+
+
+def test_a_sheet_as_people_keep_it(workbook):
+    rows = [[], ["Calls"], [" Source", "TARGET ", "weight"], [7, "007", 1.234], [], ["NA", 7, "2,5"], [8, 9]]
+    path = workbook(About=[["Made in May", "by hand"]], Data=[[None, *row] for row in rows])
+    assert edges(gcm.read(path)) == {("all", "007", "7"): 1.234, ("all", "7", "NA"): 2.5, ("all", "8", "9"): 1}
+
+
+def test_several_sheets_must_be_chosen(workbook):
+    path = workbook(calls=[HEADER, ["a", "b", 1]], mail=[HEADER, ["b", "c", 2]])
+    with pytest.raises(gcm.InputError, match=r"'calls', 'mail' with --sheet"):
+        gcm.read(path)
+    assert edges(gcm.read(path, sheet="mail")) == {("all", "b", "c"): 2}
+    assert edges(gcm.read(path, sheet=["calls", "mail"])) == {("calls", "a", "b"): 1, ("mail", "b", "c"): 2}
+    with pytest.raises(gcm.InputError, match="did you mean 'mail'"):
+        gcm.read(path, sheet="Mails")
+
+
+@pytest.mark.parametrize(
+    ("weight", "message"),
+    [("#DIV/0!", "is an error"), ("=1+1", "without a value"), (-1.5, "'-1.5'"), ("2.000", "--decimal")],
+)
+def test_a_faulty_cell_is_not_taken_for_an_empty_one(workbook, weight, message):
+    path = workbook(Data=[[], HEADER, ["a", "b", 1], ["b", "c", weight]])
+    with pytest.raises(gcm.InputError, match=f"sheet 'Data', row 4.*{message}"):
+        gcm.read(path)
+    assert len(edges(gcm.read(path, weight=""))) == 2
+
+
+def test_a_stray_cell_in_the_far_corner_is_refused(workbook):
+    book = openpyxl.load_workbook(path := workbook(Data=[HEADER, ["a", "b", 1]]))
+    book["Data"]["XFD1000000"] = "oops"
+    book.save(path)
+    with pytest.raises(gcm.InputError, match="stray cells"):
+        gcm.read(path)
+
+
+def test_parquet_keeps_integers_and_reads_null_as_a_missing_weight(parquet, saved):
+    path = parquet(Source=pa.array([1, 2], pa.int32()), Target=[2, 2**60], layer=[5, 5], weight=[None, 0.5])
+    expected = {("5", 1, 2): 1, ("5", 2, 2**60): 0.5}
+    assert edges(gcm.read(path)) == expected
+    assert edges(gcm.read(saved("t.parquet.gz", gzip.compress(path.read_bytes())))) == expected
+
+
+def test_parquet_ids_of_mixed_types_meet_as_text(parquet, saved):
+    path = parquet(source=pa.array(["1", "x"]).dictionary_encode(), target=[2.0, 1.0])
+    assert gcm.read(path).nodes == ["1", "2", "x"]
+    beside_text = gcm.read(parquet(source=[1], target=[2]), saved("more.csv", "source,target\n2,3\n"))
+    assert beside_text.nodes == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        (dict(source=["a"], target=["b"], weight=[float("nan")]), r"row 1 \('a' - 'b'"),
+        (dict(source=["a", None], target=["b", "c"]), "row 2: there is no source"),
+        (dict(source=[["a"]], target=[["b"]]), "not a Parquet table that can be read"),
+        (dict(who=["a"], whom=["b"]), "--source and --target"),
+    ],
+)
+def test_bad_parquet(parquet, columns, message):
+    with pytest.raises(gcm.InputError, match=message):
+        gcm.read(parquet(**columns))
