@@ -41,13 +41,21 @@ def test_files_that_number_their_nodes_afresh_are_matched_by_name(saved):
         nodes = "".join(f'<node id="n{n}"><data key="name">{p}</data></node>' for n, p in enumerate(people))
         return saved(f"{name}.graphml", f'<graphml>{nodes}<edge source="n0" target="n1"/></graphml>')
 
-    assert edges(gcm.read(numbered("x", "abc"), numbered("y", "bc"))) == {("x", "a", "b"): 1, ("y", "b", "c"): 1}
+    assert edges(gcm.read(numbered("x", "abc"), numbered("y", "bc"))) == {
+        ("x", "a", "b"): 1,
+        ("y", "b", "c"): 1,
+    }
     assert gcm.read(numbered("x", "ab"), numbered("y", "ab")).nodes == ["n0", "n1"]
 
 
 @pytest.mark.parametrize(
     ("paths", "message"),
-    [([], "no file"), (5, "expected the path"), ("absent.csv", "No such file"), (pd.DataFrame({"a": []}), "from_edges")],
+    [
+        ([], "no file"),
+        (5, "expected the path"),
+        ("absent.csv", "No such file"),
+        (pd.DataFrame({"a": []}), "from_edges"),
+    ],
 )
 def test_what_is_not_a_file(paths, message):
     with pytest.raises(gcm.InputError, match=message):

@@ -88,13 +88,21 @@ def test_another_encoding_must_be_named(saved, encoding):
         ("source_name,source_id,target_name,target_id\nx,a,y,b\n", {}, {("all", "a", "b"): 1}),
         ("Source,Target,Type,Kind\na,b,Undirected,calls\n", {}, {("calls", "a", "b"): 1}),
         (":START_ID,:END_ID,:TYPE,weight:float\na,b,KNOWS,2\n", {}, {("KNOWS", "a", "b"): 2}),
-        ("Wer,Wen,Wie,Oft\na,b,c,2\n", dict(source="wer", target="WEN", view="Wie", weight=4), {("c", "a", "b"): 2}),
+        (
+            "Wer,Wen,Wie,Oft\na,b,c,2\n",
+            dict(source="wer", target="WEN", view="Wie", weight=4),
+            {("c", "a", "b"): 2},
+        ),
         ("source,target,view,weight\na,b,c,x\n", dict(view="", weight=""), {("all", "a", "b"): 1}),
         ("source,target\na,b\n", dict(weight="weight"), {("all", "a", "b"): 1}),
         ("source,target,weight\na,b,\nb,c,0\nb,a,2\nc,d\n", {}, {("all", "a", "b"): 3, ("all", "c", "d"): 1}),
         ("source,target,weight\na,b,1.234\n", {}, {("all", "a", "b"): 1.234}),
         ("source;target;weight\na;b;1.234\n", dict(decimal=","), {("all", "a", "b"): 1234}),
-        ("source;target;weight\na;b;1,234\nb;c;0,5\n", {}, {("all", "a", "b"): 1.234, ("all", "b", "c"): 0.5}),
+        (
+            "source;target;weight\na;b;1,234\nb;c;0,5\n",
+            {},
+            {("all", "a", "b"): 1.234, ("all", "b", "c"): 0.5},
+        ),
         ("source,target\n#python,#rust\n", {}, {("all", "#python", "#rust"): 1}),
         ("source,target\n1,2.0\n2,3.0\n", {}, {("all", "1", "2"): 1, ("all", "2", "3"): 1}),
         ("source,target\n1,1.0\n1.0,1\n", {}, {("all", "1", "1.0"): 2}),
@@ -187,7 +195,9 @@ ids = st.text('ab ,;"\n#é', min_size=1, max_size=4).map(lambda text: f"x{text}x
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.tuples(ids, ids, st.integers(1, 9)), min_size=1), st.sampled_from(",;\t"), st.integers(1, 60))
+@given(
+    st.lists(st.tuples(ids, ids, st.integers(1, 9)), min_size=1), st.sampled_from(",;\t"), st.integers(1, 60)
+)
 def test_any_text_survives_any_division_into_blocks(saved, monkeypatch, table, delimiter, block):
     monkeypatch.setattr(streams.Text.block, "__defaults__", (block,))
     monkeypatch.setattr(rows._Encoder, "due", True)

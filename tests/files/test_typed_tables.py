@@ -39,7 +39,11 @@ def parquet(tmp_path):
 def test_a_sheet_as_people_keep_it(workbook):
     rows = [[], ["Calls"], [" Source", "TARGET ", "weight"], [7, "007", 1.234], [], ["NA", 7, "2,5"], [8, 9]]
     path = workbook(About=[["Made in May", "by hand"]], Data=[[None, *row] for row in rows])
-    assert edges(gcm.read(path)) == {("all", "007", "7"): 1.234, ("all", "7", "NA"): 2.5, ("all", "8", "9"): 1}
+    assert edges(gcm.read(path)) == {
+        ("all", "007", "7"): 1.234,
+        ("all", "7", "NA"): 2.5,
+        ("all", "8", "9"): 1,
+    }
 
 
 def test_several_sheets_must_be_chosen(workbook):
@@ -61,6 +65,14 @@ def test_a_faulty_cell_is_not_taken_for_an_empty_one(workbook, weight, message):
     with pytest.raises(gcm.InputError, match=f"sheet 'Data', row 4.*{message}"):
         gcm.read(path)
     assert len(edges(gcm.read(path, weight=""))) == 2
+
+
+def test_a_merged_cell_holds_its_value_in_each_row(workbook):
+    book = openpyxl.load_workbook(path := workbook(Data=[[], HEADER, ["a", "b", 2], [None, "c"], ["c", "d"]]))
+    book["Data"].merge_cells("A3:A4")
+    book["Data"].merge_cells("C3:C4")
+    book.save(path)
+    assert edges(gcm.read(path)) == {("all", "a", "b"): 2, ("all", "a", "c"): 2, ("all", "c", "d"): 1}
 
 
 def test_a_stray_cell_in_the_far_corner_is_refused(workbook):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
@@ -21,9 +21,33 @@ from graphcomm.adapters.files.xlsx import inspect_sheet
 from graphcomm.errors import InputError, unknown
 
 
+class _Cells:
+    """A sheet's cells as text. A cell that is merged down a column holds its value in each of the rows."""
+
+    def __init__(self, book: CalamineWorkbook, name: str, *, merged: bool) -> None:
+        self._sheet = book.get_sheet_by_name(name, load_merged_cells=merged)
+        self._merges: dict[int, dict[int, int]] = {}  # first row -> column -> last row
+        for (top, column), (bottom, _) in self._sheet.merged_cell_ranges if merged else ():
+            self._merges.setdefault(top, {})[column] = bottom
+
+    def rows(self, weight_column: int | None = None) -> Iterator[list[str]]:
+        if self._sheet.start is None:
+            return
+        left = self._sheet.start[1]  # Empty rows above the table are given, but not empty columns beside it.
+        carried: dict[int, tuple[int, str]] = {}
+        for index, values in enumerate(self._sheet.iter_rows()):
+            row = [""] * left + [_text(cell, at == weight_column) for at, cell in enumerate(values, left)]
+            for column, (bottom, text) in carried.items():
+                if index <= bottom:
+                    row[column] = text
+            if index in self._merges:
+                carried |= {at: (end, row[at]) for at, end in self._merges[index].items() if at < len(row)}
+            yield row
+
+
 class _Sheet(NamedTuple):
     name: str
-    cells: Any  # calamine's sheet
+    cells: _Cells
     head: Head
     layout: Layout | None
     faults: dict[int, int]
@@ -47,7 +71,7 @@ def read_excel(path: Path, options: ReadOptions) -> Rows:
                 "#DIV/0!, or a formula without a value; mend it and save the workbook again"
             )
     table = Table(path, sheet.head, layout, unit=f"sheet {sheet.name!r}, row")
-    data = islice(enumerate(_rows(sheet.cells, layout.roles.get("weight")), 1), layout.first_row, None)
+    data = islice(enumerate(sheet.cells.rows(layout.roles.get("weight")), 1), layout.first_row, None)
     return table.read(table.batches(data), options.decimal, point_is_usual=False)
 
 
@@ -64,21 +88,13 @@ def _sheets(path: Path, content: bytes, options: ReadOptions) -> Iterator[_Sheet
                 raise InputError(f"{path}: {unknown('sheet', name, names)}")
             with naming(f"{path}, sheet {name!r}"):
                 faults = inspect_sheet(archive, name) if archive else {}
-                cells = book.get_sheet_by_name(name)
-                head = list(islice(_rows(cells), HEAD_ROWS))
+                cells = _Cells(book, name, merged=not (archive and "content.xml" in archive.namelist()))
+                head = list(islice(cells.rows(), HEAD_ROWS))
                 layout = find_header(head, options)
             if any(map(filled, head)):
                 yield _Sheet(name, cells, head, layout, faults)
     except CalamineError as error:
         raise InputError(f"{path} is not a workbook that can be read: {error}") from None
-
-
-def _rows(cells: Any, weight_column: int | None = None) -> Iterator[list[str]]:
-    if cells.start is not None:
-        # Empty rows above the table are given, but not the empty columns to its left.
-        left = cells.start[1]
-        for row in cells.iter_rows():
-            yield [""] * left + [_text(cell, at == weight_column) for at, cell in enumerate(row, left)]
 
 
 def _text(cell: object, is_weight: bool) -> str:

@@ -56,7 +56,7 @@ def _malformed(path: Path, error: Any, log: Any) -> InputError:
     if "Extra content" in cause:
         cause = "it has no root element; put all its records inside one, such as <dblp> ... </dblp>"
     elif "not defined" in cause and "Entity" in cause:
-        cause += '; DBLP files declare theirs with <!DOCTYPE dblp SYSTEM "dblp.dtd">'
+        cause += '; DBLP files start with <!DOCTYPE dblp SYSTEM "dblp.dtd"> and the root element <dblp>'
     return InputError(f"{path}, line {line or 1}: this is not well-formed XML: {cause}")
 
 

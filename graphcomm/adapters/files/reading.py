@@ -4,10 +4,9 @@ import logging
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -186,18 +185,23 @@ def _with_matching_ids(parts: list[Rows]) -> list[Rows]:
     if not all(numbered):
         parts = [_with_text_ids(rows) if own else rows for rows, own in zip(parts, numbered, strict=True)]
     # igraph and Pajek number the nodes of each file afresh: n3 in one may be n7 in the next.
-    ids = [{name: node for node, name in rows.names.items()} for rows in parts]
-    for (one, _), (other, ids_of_other) in combinations([p for p in zip(parts, ids, strict=True) if p[1]], 2):
-        for node, name in one.names.items():
-            if other.names.get(node, name) != name and name in ids_of_other:
+    names: dict[Hashable, str] = {}
+    known: set[str] = set()
+    for rows in parts:
+        for node, name in rows.names.items():
+            if names.get(node, name) != name and name in known:
                 return _matched_by_name(
-                    parts, f"{node!r} is {name!r} in one file and {other.names[node]!r} in another"
+                    parts, f"{node!r} is {names[node]!r} in one file and {name!r} in another"
                 )
+        names.update(rows.names)
+        known.update(rows.names.values())
     return parts
 
 
 def _with_text_ids(rows: Rows) -> Rows:
-    return rows.with_nodes({n: str(n) for ids in rows.node_columns for n in rows.table[ids].cat.categories.tolist()})
+    return rows.with_nodes(
+        {n: str(n) for ids in rows.node_columns for n in rows.table[ids].cat.categories.tolist()}
+    )
 
 
 def _matched_by_name(parts: list[Rows], conflict: str) -> list[Rows]:

@@ -64,7 +64,9 @@ class Rows:
     def with_nodes(self, renamed: Mapping[Any, Hashable]) -> "Rows":
         """The same rows with new ids for some of the nodes."""
         table = self.table.assign(**{ids: recoded(self.table[ids], renamed) for ids in self.node_columns})
-        names = {renamed.get(node, node): name for node, name in self.names.items() if name != renamed.get(node)}
+        names = {
+            renamed.get(node, node): name for node, name in self.names.items() if name != renamed.get(node)
+        }
         return replace(self, table=table, nodes=[renamed.get(node, node) for node in self.nodes], names=names)
 
     def graph(self) -> MultiViewGraph:

@@ -1,3 +1,5 @@
+"""``graphcomm detect``: communities from files."""
+
 import logging
 import sys
 import time
@@ -35,7 +37,8 @@ def detect(
         ),
     ] = None,
     write_view: Annotated[
-        list[str] | None, Option(metavar="VIEW", help="Give only this view a column. Repeatable.")
+        list[str] | None,
+        Option(metavar="VIEW", help="Give only this view a column. Repeatable; '' for none."),
     ] = None,
     report: flags.Report = None,
     previous: Annotated[
@@ -59,12 +62,13 @@ def detect(
     if printing and as_json:
         raise InputError("-o - and --json both print to standard output; choose one")
     output = None if printing else output
+    views = [name for name in write_view if name] if write_view else None
     DetectOptions.parse(options)
     earlier = _check_files(files, previous, output, report, save)
 
     started = time.perf_counter()
     graph = graphcomm.read(files, **reading)
-    outputs.NAMES.chosen_views(graph.views, write_view)
+    outputs.NAMES.chosen_views(graph.views, views)
     logger.info(
         "Read %s nodes and %s edges in %d views",
         f"{len(graph.nodes):,}",
@@ -76,9 +80,9 @@ def detect(
     detected = time.perf_counter()
 
     if printing:
-        writing.write_csv(outputs.Output(result, write_view), sys.stdout.buffer)
+        writing.write_csv(outputs.Output(result, views), sys.stdout.buffer)
     # The saved result goes last: after a failure, the next run starts from the ids that were last delivered.
-    writers = [(output, lambda path: writing.write(result, path, write_views=write_view))]
+    writers = [(output, lambda path: writing.write(result, path, write_views=views))]
     for path, write in [*writers, (report, result.report), (save, result.save)]:
         if path:
             logger.info("Writing %s", path)
