@@ -59,7 +59,9 @@ def test_flags_reach_detect():
     flags = ["--view-weights", "calls=1", "--view-weights", "mail=0.5", "--resolution", "0.9", "--seed", "3"]
     outcome = json.loads(detect(*flags, "--option", "borrow=false", "--min-size", "2", "--json").stdout)
     assert outcome["view_weights"] == {"calls": 1, "mail": 0.5}
-    assert outcome["settings"].items() >= dict(resolution=0.9, seed=3, borrow=False, min_size=2).items()
+    assert (
+        outcome["settings"].items() >= {"resolution": 0.9, "seed": 3, "borrow": False, "min_size": 2}.items()
+    )
     assert json.loads(detect("--method", "leiden", "-k", "3", "--json").stdout)["communities"] == 3
 
 

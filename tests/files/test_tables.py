@@ -90,14 +90,14 @@ def test_another_encoding_must_be_named(saved, encoding):
         (":START_ID,:END_ID,:TYPE,weight:float\na,b,KNOWS,2\n", {}, {("KNOWS", "a", "b"): 2}),
         (
             "Wer,Wen,Wie,Oft\na,b,c,2\n",
-            dict(source="wer", target="WEN", view="Wie", weight=4),
+            {"source": "wer", "target": "WEN", "view": "Wie", "weight": 4},
             {("c", "a", "b"): 2},
         ),
-        ("source,target,view,weight\na,b,c,x\n", dict(view="", weight=""), {("all", "a", "b"): 1}),
-        ("source,target\na,b\n", dict(weight="weight"), {("all", "a", "b"): 1}),
+        ("source,target,view,weight\na,b,c,x\n", {"view": "", "weight": ""}, {("all", "a", "b"): 1}),
+        ("source,target\na,b\n", {"weight": "weight"}, {("all", "a", "b"): 1}),
         ("source,target,weight\na,b,\nb,c,0\nb,a,2\nc,d\n", {}, {("all", "a", "b"): 3, ("all", "c", "d"): 1}),
         ("source,target,weight\na,b,1.234\n", {}, {("all", "a", "b"): 1.234}),
-        ("source;target;weight\na;b;1.234\n", dict(decimal=","), {("all", "a", "b"): 1234}),
+        ("source;target;weight\na;b;1.234\n", {"decimal": ","}, {("all", "a", "b"): 1234}),
         (
             "source;target;weight\na;b;1,234\nb;c;0,5\n",
             {},
@@ -112,10 +112,10 @@ def test_another_encoding_must_be_named(saved, encoding):
         ("% no header\n1 2 0.5\n", {}, {("all", "1", "2"): 0.5}),
         ("1;2;0,5\n", {}, {("all", "1", "2"): 0.5}),
         ("user1,user2\nuser2,user3\n", {}, {("all", "user1", "user2"): 1, ("all", "user2", "user3"): 1}),
-        ("a,b,calls\n", dict(header=False), {("calls", "a", "b"): 1}),
-        ("9,1,2,5\n", dict(view=1, source=2, target=3), {("9", "1", "2"): 1}),
-        ("who,whom\na,b\n", dict(source=1, target=2, header=True), {("all", "a", "b"): 1}),
-        ("source:target\na:b\n", dict(delimiter=":"), {("all", "a", "b"): 1}),
+        ("a,b,calls\n", {"header": False}, {("calls", "a", "b"): 1}),
+        ("9,1,2,5\n", {"view": 1, "source": 2, "target": 3}, {("9", "1", "2"): 1}),
+        ("who,whom\na,b\n", {"source": 1, "target": 2, "header": True}, {("all", "a", "b"): 1}),
+        ("source:target\na:b\n", {"delimiter": ":"}, {("all", "a", "b"): 1}),
     ],
 )
 def test_columns_and_cells_mean_what_they_should(saved, text, options, expected):
@@ -128,15 +128,17 @@ def test_columns_and_cells_mean_what_they_should(saved, text, options, expected)
         ("", {}, "no rows"),
         ("source,target\n", {}, "has no edges"),
         ("who,whom\na,b\n", {}, "'who', 'whom'.*--source and --target"),
-        ("who,whom\na,b\n", dict(source=1, target=2), "--header"),
+        ("who,whom\na,b\n", {"source": 1, "target": 2}, "--header"),
         ("source:target\na:b\n", {}, "one column.*--delimiter"),
         ("1,2,3,4\n", {}, "4 columns and no header"),
         ("source,target,layer,type\na,b,c,d\n", {}, "'layer', 'type'; choose with --view"),
         ("source,target,source\na,b,c\n", {}, "choose with --source"),
-        ("source,target\na,b\n", dict(weight="cost"), "'cost' is not there"),
+        ("source,target\na,b\n", {"weight": "cost"}, "'cost' is not there"),
         ("source,target\na,b\n\nc,\n", {}, "line 4: there is no target"),
         ("source,target,weight\na,b,1,5\n", {}, "line 2: 4 cells"),
         ('source,target,note\na,b,"open\nc,d,x\n', {}, "line 2: a quote is never closed"),
+        ('source,target,note\na,b,"open\nc,d,"x"\n', {}, "line 2: a quote is never closed"),
+        ('source,target\na,b\nc,"d', {}, "line 3: a quote is never closed"),
         ("source;target;weight\na;b;1\nb;c;1.234\n", {}, r"line 3 .*'1\.234'.*--decimal"),
         ('source,target,weight\na,b,"1,234"\n', {}, "line 2 .*--decimal"),
         ("source;target;weight\na;b;1.5\nb;c;2,5\n", {}, "line 3 .*another decimal mark"),
@@ -144,11 +146,11 @@ def test_columns_and_cells_mean_what_they_should(saved, text, options, expected)
             (f"Title\nsource,target,view,weight\n\na,b,v,{weight}\n", {}, r"line 4 \('a' - 'b' in view 'v'\)")
             for weight in ("NaN", "inf", "-1", "1e999", "heavy", "0x10")
         ],
-        ("source,target\na,b\n", dict(sheet="x"), "sheet does not apply"),
-        ("source,target\na,b\n", dict(sorce="x"), "did you mean 'source'"),
-        ("source,target\na,b\n", dict(source="source", node="target"), "not both"),
-        ("source,target\na,b\n", dict(encoding="klingon"), "is unknown"),
-        ("source,target\na,b\n", dict(format="docx"), "no format 'docx'"),
+        ("source,target\na,b\n", {"sheet": "x"}, "sheet does not apply"),
+        ("source,target\na,b\n", {"sorce": "x"}, "did you mean 'source'"),
+        ("source,target\na,b\n", {"source": "source", "node": "target"}, "not both"),
+        ("source,target\na,b\n", {"encoding": "klingon"}, "is unknown"),
+        ("source,target\na,b\n", {"format": "docx"}, "no format 'docx'"),
     ],
 )
 def test_what_is_wrong_or_ambiguous_is_named(saved, text, options, message):
@@ -202,5 +204,5 @@ def test_any_text_survives_any_division_into_blocks(saved, monkeypatch, table, d
     monkeypatch.setattr(streams.Text.block, "__defaults__", (block,))
     monkeypatch.setattr(rows._Encoder, "due", True)
     csv.writer(text := io.StringIO(), delimiter=delimiter).writerows([("source", "target", "weight"), *table])
-    expected = gcm.from_edges([dict(source=a, target=b, weight=weight) for a, b, weight in table])
+    expected = gcm.from_edges([{"source": a, "target": b, "weight": weight} for a, b, weight in table])
     assert edges(gcm.read(saved("e.csv", text.getvalue()))) == edges(expected)

@@ -100,10 +100,10 @@ def test_parquet_ids_of_mixed_types_meet_as_text(parquet, saved):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        (dict(source=["a"], target=["b"], weight=[float("nan")]), r"row 1 \('a' - 'b'"),
-        (dict(source=["a", None], target=["b", "c"]), "row 2: there is no source"),
-        (dict(source=[["a"]], target=[["b"]]), "not a Parquet table that can be read"),
-        (dict(who=["a"], whom=["b"]), "--source and --target"),
+        ({"source": ["a"], "target": ["b"], "weight": [float("nan")]}, r"row 1 \('a' - 'b'"),
+        ({"source": ["a", None], "target": ["b", "c"]}, "row 2: there is no source"),
+        ({"source": [["a"]], "target": [["b"]]}, "not a Parquet table that can be read"),
+        ({"who": ["a"], "whom": ["b"]}, "--source and --target"),
     ],
 )
 def test_bad_parquet(parquet, columns, message):

@@ -138,24 +138,34 @@ def _rows(
     block: str, lines: range, text: Text, table: Table, delimiter: str
 ) -> Iterator[tuple[int, list[str]]]:
     """A block's rows with their lines. A quoted cell may run on past the block, into `text`."""
-    reader = split(chain(io.StringIO(block), text, ["\0end\n"]), delimiter)
+    taken: list[str] = []
+
+    def source() -> Iterator[str]:
+        for line in chain(io.StringIO(block), text):
+            taken.append(line)
+            yield line
+
+    reader = split(source(), delimiter)
     width = table.width
     while reader.line_num < len(lines):
         line = lines[reader.line_num]
-        where = f"{text.path}, line {line}"
+        taken.clear()
         try:
             row = next(reader)
+            if len(taken) > 1 or taken[0].count('"') % 2:  # A stray quote must not swallow the rows below.
+                next(split(taken, delimiter, strict=True))
         except csv.Error:
-            row = ["\0end"]
-        if row and "\0end" in row[-1]:
-            raise InputError(f'{where}: a quote is never closed; close it, or write a literal one as ""')
+            raise text.error(
+                'a quote is never closed; close it, or write a literal one as ""', line
+            ) from None
         if is_comment(row) and _is_remark(row, width):
             table.left_out += 1
             continue
         if filled(row[width:]):
-            raise InputError(
-                f"{where}: {len(row)} cells, where the table has {width} columns; put quotes round cells "
-                f"that hold {delimiter!r}, or name another --delimiter"
+            raise text.error(
+                f"{len(row)} cells, where the table has {width} columns; put quotes round cells "
+                f"that hold {delimiter!r}, or name another --delimiter",
+                line,
             )
         yield line, row
 

@@ -100,8 +100,8 @@ class Text:
             self.line += 1
         return block
 
-    def error(self, message: str) -> InputError:
-        return InputError(f"{self.path}, line {self.line}: {message}")
+    def error(self, message: str, line: int | None = None) -> InputError:
+        return InputError(f"{self.path}, line {line or self.line}: {message}")
 
     def _rest_of_line(self, taken: int = 0) -> str:
         rest = self._stream.readline(MAX_LINE + 1 - taken)

@@ -16,7 +16,8 @@ _ROW = re.compile(rb'row r="(\d{1,9})"[^<>]*>(?=\s*<)')
 _FAR_CELL = re.compile(rb'c r="([A-Z]{2,3})\d{1,9}"[^<>]*(?<!/)>')
 # #DIV/0! and its kin, or a formula that has never been worked out. Both would pass for an empty cell.
 _FAULTY_CELL = re.compile(
-    rb'c r="([A-Z]{1,3})(\d{1,9})"(?:[^<>]* t="e"|(?![^<>]* t="str")[^<>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>)'
+    rb'c r="([A-Z]{1,3})(\d{1,9})"'
+    rb'(?:[^<>]* t="e"|(?![^<>]* t="str")[^<>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>)'
 )
 
 
