@@ -185,6 +185,8 @@ def test_guesses_and_omissions_are_noted(saved):
 
 
 def test_limits(saved):
+    with pytest.raises(gcm.InputError, match="30,001 columns"):
+        gcm.read(saved("e.csv", "1," * 30_000 + "1"))
     with pytest.raises(gcm.InputError, match="line 2: the line is longer"):
         gcm.read(saved("e.csv", "source,target\na," + "b" * streams.MAX_LINE))
     bomb = gzip.compress(b"source,target\n")

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from graphcomm.adapters.files.streams import unpacked_name
 from graphcomm.errors import InputError, unknown
 
-_COLUMNS = ("source", "target", "node", "group", "decimal")
+_COLUMNS = ("source", "target", "node", "group")
 _TEXT_TABLE = (*_COLUMNS, "header", "delimiter", "encoding")
 
 
 class Format(NamedTuple):
     reader: str  # module.function, imported on use: (path, options) -> Rows, or a list of them
     suffixes: tuple[str, ...]
-    options: tuple[str, ...] = ()  # those that it takes besides format, view and weight
+    options: tuple[str, ...] = ()  # those that it takes besides format, view, weight and decimal
 
     def load(self) -> Callable[..., Any]:
         module, function = self.reader.split(".")
@@ -32,7 +32,7 @@ FORMATS = {
     "parquet": Format("parquet.read_parquet", (".parquet", ".pq"), _COLUMNS),
     "graphml": Format("xml_graphs.read_graphml", (".graphml",)),
     "gexf": Format("xml_graphs.read_gexf", (".gexf",)),
-    "pajek": Format("pajek.read_pajek", (".net", ".paj"), ("decimal", "encoding")),
+    "pajek": Format("pajek.read_pajek", (".net", ".paj"), ("encoding",)),
     "mpx": Format("multinet.read_multinet", (".mpx",), ("delimiter", "encoding")),
     "dblp": Format("dblp.read_dblp", (".xml",), ("venues", "years")),
 }

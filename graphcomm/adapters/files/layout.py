@@ -12,6 +12,7 @@ from graphcomm.errors import InputError
 
 Head = Sequence[Sequence[str]]  # a table's first rows
 HEAD_ROWS = 1000
+MAX_COLUMNS = 20_000
 # Past this many rows of several cells, "from, to" is more likely to be data than a header.
 _ROWS_ABOVE_HEADER = 20
 _NUMBER = re.compile(r"\s*[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?\s*")
@@ -42,7 +43,7 @@ def find_header(head: Head, options: ReadOptions) -> Layout | None:
     by_number = any((getattr(options, role) or "").isdecimal() for role in EDGE + MEMBERSHIP)
     passed = 0
     for index, row in enumerate(head):
-        if filled(row) < 2:
+        if len(row) > MAX_COLUMNS or filled(row) < 2:
             continue
         if not by_number or columns.has_usual_name(row) or (options.header and not is_comment(row)):
             sample = [below for below in head[index + 1 : index + 100] if below != row]
@@ -64,6 +65,8 @@ def without_header(head: Head, options: ReadOptions, *, layered: bool = False) -
         raise InputError("it has no rows")
     rows = [row for _, row in numbered]
     width = max(max(i + 1 for i, cell in enumerate(row) if cell.strip()) for row in rows)
+    if width > MAX_COLUMNS:
+        raise InputError(f"it has {width:,} columns, and the limit is {MAX_COLUMNS:,}; give each edge a row")
     if width < 2:
         raise InputError(
             f"it has one column, {columns.listed(rows[0])}, and a network needs two; "

@@ -66,7 +66,7 @@ def read_multinet(path: Path, options: ReadOptions) -> Rows:
     notes = columns.describe(path, roles, names, "edge attribute")
     if between:
         notes += (f"{path.name}: left out {between:,} edges between layers",)
-    return Rows(collector.finish(layers if by_layer else ()), list(actors), notes=notes)
+    return Rows(collector.finish(layers if by_layer else (), options.decimal), list(actors), notes=notes)
 
 
 def _position(attributes: list[tuple[str | None, str]], layer: str, name: str | None) -> int | None:

@@ -133,7 +133,7 @@ def _read_all(files: list[tuple[str | None, Path]], given: dict[str, Any]) -> li
 
 
 def _check_options(options: ReadOptions, formats: list[str]) -> None:
-    taken = {"format", "view", "weight"}.union(*(FORMATS[format].options for format in formats))
+    taken = {"format", "view", "weight", "decimal"}.union(*(FORMATS[format].options for format in formats))
     for option, value in options:
         if value is not None and option not in taken:
             raise InputError(

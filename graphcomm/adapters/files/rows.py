@@ -151,7 +151,7 @@ class Collector:
             memory.require(self.count * memory.GRAPH_BYTES_PER_EDGE, f"reading {self._path}")
 
     def finish(
-        self, views: Iterable[str] = (), decimal: str | None = ".", point_is_usual: bool = True
+        self, views: Iterable[str] = (), decimal: str | None = None, point_is_usual: bool = True
     ) -> pd.DataFrame:
         """The table of :class:`Rows`. `views` are those that the file declares."""
         self._flush()

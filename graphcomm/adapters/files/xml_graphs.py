@@ -107,7 +107,7 @@ def _read(path: Path, options: ReadOptions, root: str) -> Rows:
         else:
             raise InputError(f"{path}, line {element.sourceline}: this node has no id")
     names = {node: name for node, name in nodes.items() if name != node}
-    return Rows(collector.finish(), list(nodes), names, attributes.notes())
+    return Rows(collector.finish(decimal=options.decimal), list(nodes), names, attributes.notes())
 
 
 class _EdgeAttributes:
