@@ -39,7 +39,7 @@ AS_SAVED = {
     "trailing delimiters": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "comments": "# made by hand, on Monday\n" + CLEAN + "# the end, at last\n",
     "commented header": "#" + CLEAN,
-    "repeated header": CLEAN.replace("NA,", HEADER + "\nNA,"),
+    "repeated header": CLEAN.replace("NA,", f"\ufeff{HEADER}\nNA,"),
     "ruled": HEADER + "\n---,---,---,---\n" + BODY,
     "total": CLEAN + "Total,,,1253.75\n",
     "index column": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),

@@ -17,7 +17,6 @@ from graphcomm.adapters.files.spelling import with_one_spelling
 # The line of each row, and the text of the `wanted` columns.
 Batch = tuple[Sequence[int] | np.ndarray, list[pa.Array]]
 _NOT_AN_ID = r"(?i)^([#%]|```|[-=_ ]{3,}$|(grand |sub)?totals?:?$|sum:?$)"
-_RULE = r"^[-=_]{3,}$"
 
 
 class Table:
@@ -59,26 +58,29 @@ class Table:
         return with_one_spelling(self._path, Rows(table, list(self._nodes), names, notes))
 
     def _not_data(self, cells: list[pa.Array]) -> pa.Array:
+        """Empty rows, and those that count as left out: repeated headers, rules, comments and totals."""
         first, second = cells[:2]
-        names = [self._layout.names[at] for at in self._layout.roles.values()]
-        aside = pc.and_(pc.equal(first, names[0]), pc.equal(second, names[1])).fill_null(False)
-        if not self._layout.has_header:
-            aside = pa.repeat(False, len(first))
-        if pc.starts_with(second, "---").true_count or pc.starts_with(second, "===").true_count:
-            rule = pc.and_(*(pc.match_substring_regex(ids, _RULE) for ids in (first, second)))
-            aside = pc.or_(aside, rule.fill_null(False))
-        if not first.null_count and not second.null_count:
-            self.left_out += aside.true_count
-            return aside
-        lacks_id = pc.or_(first.is_null(), second.is_null())
-        remark = pc.match_substring_regex(pc.coalesce(*cells), _NOT_AN_ID).fill_null(False)
-        aside = pc.or_(aside, pc.and_(lacks_id, remark))
+        aside = pc.and_(_is_rule(first), _is_rule(second))
+        if self._layout.has_header:
+            names = [self._layout.names[at] for at in self._layout.roles.values()]
+            # Where files were joined, a byte-order mark may stand before the header.
+            again = pc.and_(pc.equal(pc.utf8_ltrim(first, "\ufeff"), names[0]), pc.equal(second, names[1]))
+            aside = pc.or_(aside, again)
+        aside = aside.fill_null(False)
+        if first.null_count or second.null_count:
+            remark = pc.match_substring_regex(pc.coalesce(*cells), _NOT_AN_ID).fill_null(False)
+            aside = pc.or_(aside, pc.and_(remark, pc.or_(first.is_null(), second.is_null())))
         self.left_out += aside.true_count
         return pc.or_(aside, reduce(pc.and_, (column.is_null() for column in cells)))
 
     def _declare_nodes(self, ids: pa.Array, *names: pa.Array) -> None:
         name = pc.coalesce(*names, pa.nulls(len(ids), pa.string())).filter(ids.is_valid())
         self._nodes.update(zip(ids.drop_null().to_pylist(), name.to_pylist(), strict=True))
+
+
+def _is_rule(cells: pa.Array) -> pa.Array:
+    dashed = pc.starts_with(cells, "---")
+    return pc.match_substring_regex(cells, "^-{3,}$") if dashed.true_count else dashed
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:
