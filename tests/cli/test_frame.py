@@ -1,15 +1,17 @@
 import json
 import logging
 import os
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import typer
 
 import graphcomm as gcm
-from graphcomm.cli import console, flags
+from graphcomm.cli import application, console, flags
 
 
 def graphcomm(*arguments, python=(), **options):
@@ -90,3 +92,12 @@ def test_flags_become_keywords():
     }
     spans = [flags.read_options(years=text)["years"] for text in ("2005", "2000-2009", "2000-", "-2009")]
     assert [(span[0], span[-1]) for span in spans] == [(2005, 2005), (2000, 2009), (2000, 9999), (1, 2009)]
+
+
+def test_the_reference_lists_every_command_and_flag():
+    reference = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
+    commands = typer.main.get_command(application()).commands
+    offered = {name for c in commands.values() for p in c.params for name in (*p.opts, *p.secondary_opts)}
+    documented = set(re.findall(r"`(--[a-z-]+)", reference)) - {"--help"}
+    assert {name for name in offered if name.startswith("--")} == documented
+    assert set(commands) == set(re.findall(r"^## ([a-z]+)$", reference, re.MULTILINE))
