@@ -91,7 +91,8 @@ def _by_name(G: Graphs, name: str) -> dict[str, nx.Graph]:
 def _edges_of(G: nx.Graph, positions: dict[Hashable, int]) -> _Edges:
     """Walk the adjacency with iterators that run in C, where ``G.edges`` runs Python for each edge."""
     adjacency = dict(G.adjacency())
-    rows = list(adjacency.values())
+    # The rows of a filtered view are slow to walk, and in a multigraph they miscount their length.
+    rows = [row if isinstance(row, dict) else dict(row) for row in adjacency.values()]
     source = np.repeat(_numbers(map(positions.__getitem__, adjacency)), _numbers(map(len, rows)))
     target = _numbers(map(positions.__getitem__, chain.from_iterable(rows)))
     entries: Iterable[Any] = chain.from_iterable(row.values() for row in rows)

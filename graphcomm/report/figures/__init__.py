@@ -1,0 +1,26 @@
+"""The pictures. Each is a function that draws a `Survey` on the axes that it is given."""
+
+from graphcomm.report.figures.canvas import Picture, canvas
+from graphcomm.report.figures.community_map import draw_map
+from graphcomm.report.figures.distributions import draw_confidence, draw_sizes
+from graphcomm.report.figures.flows import draw_flows
+from graphcomm.report.figures.views import draw_agreement, draw_weights
+from graphcomm.report.survey import Survey
+
+# The function, and the width and height in inches.
+KINDS = {
+    "map": (draw_map, (11.0, 6.2)),
+    "weights": (draw_weights, (5.3, 4.4)),
+    "agreement": (draw_agreement, (5.3, 4.4)),
+    "flows": (draw_flows, (11.0, 5.0)),
+    "sizes": (draw_sizes, (5.3, 2.7)),
+    "confidence": (draw_confidence, (5.3, 2.7)),
+}
+
+
+def draw(survey: Survey, kind: str) -> Picture:
+    """The picture of one of `KINDS`."""
+    function, size = KINDS[kind]
+    with canvas(size) as (picture, axes):
+        function(survey, axes)
+    return picture

@@ -1,0 +1,50 @@
+"""How large the communities are, and how firmly the nodes sit in them."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from graphcomm.report.figures.canvas import say_why_empty
+from graphcomm.report.palette import ACCENT, MUTED, colour
+from graphcomm.report.survey import UNCERTAIN_BELOW, Survey
+
+_MOST_BINS = 10
+
+
+def draw_sizes(survey: Survey, axes: Axes) -> None:
+    """Communities by size, in bins that widen as sizes grow."""
+    sizes = survey.sizes
+    if not len(sizes):
+        say_why_empty(axes, "There are no communities.")
+        return
+    bounds = _round_bounds(sizes[-1], sizes[0])
+    counts = np.histogram(sizes, bounds)[0]
+    bars = axes.bar(np.arange(len(counts)), counts, width=0.9, align="edge", color=ACCENT)
+    axes.bar_label(bars, [f"{count:,}" if count else "" for count in counts], color=MUTED, size=8, padding=2)
+    axes.set_xticks(np.arange(len(bounds)) - 0.05, [f"{bound:,}" for bound in bounds], size=8)
+    _name_axes(axes, "members", "communities")
+
+
+def _round_bounds(least: int, most: int) -> np.ndarray:
+    """The finest series of round numbers that covers `least` to `most` in few enough bins."""
+    for steps in ([1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]):
+        series = np.unique(np.outer(10 ** np.arange(10), steps).astype(int))
+        first, last = np.searchsorted(series, [least, most], "right")
+        if last - first < _MOST_BINS:
+            break
+    return series[first - 1 : last + 1]
+
+
+def draw_confidence(survey: Survey, axes: Axes) -> None:
+    """Nodes by confidence, with the uncertain ones set off."""
+    counts, bounds = np.histogram(survey.result.confidence[survey.ranks >= 0], bins=20, range=(0, 1))
+    colours = [colour(1) if bound < UNCERTAIN_BELOW else ACCENT for bound in bounds[:-1]]
+    axes.bar(bounds[:-1], counts, width=0.045, align="edge", color=colours)
+    _name_axes(axes, "confidence", "nodes")
+
+
+def _name_axes(axes: Axes, across: str, up: str) -> None:
+    axes.set(xlabel=across, ylabel=up)
+    axes.margins(x=0.02, y=0.12)
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axes.yaxis.set_major_formatter("{x:,.0f}")

@@ -1,0 +1,90 @@
+"""Fill the templates. Everything is escaped but the pictures, whose text matplotlib has escaped."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from graphcomm import __version__
+from graphcomm.model.result import VIEWS_IN_SUMMARY
+from graphcomm.report import palette, tables
+from graphcomm.report.survey import MOST_COMMUNITIES, UNCERTAIN_BELOW, Survey
+from graphcomm.report.text import shorten
+
+_IGNORED_BELOW = 0.05  # A view of less weight is said to be set aside.
+_COMMUNITIES_IN_NOTEBOOK = 8
+_MOST_NOTES = 20
+
+
+def render_report(survey: Survey, title: str) -> str:
+    from graphcomm.report.figures import community_map, draw, flows
+
+    result = survey.result
+    index = tables.member_index(survey)
+    return _render(
+        "report.html",
+        survey,
+        title=shorten(title, 120),
+        version=__version__,
+        picture=lambda kind: Markup(draw(survey, kind).svg()),
+        n_discs=community_map.count_discs(survey),
+        n_followed=min(flows.MOST_COMMUNITIES, survey.n_listed),
+        communities=tables.communities(survey, MOST_COMMUNITIES),
+        views=tables.views(survey, tables.MOST_VIEWS),
+        ignored=[shorten(view) for view, weight in result.view_weights.items() if weight < _IGNORED_BELOW],
+        bridges=tables.bridges(survey),
+        uncertain=tables.uncertain(survey),
+        uncertain_below=UNCERTAIN_BELOW,
+        n_uncertain=np.count_nonzero((result.confidence < UNCERTAIN_BELOW) & (survey.ranks >= 0)),
+        changes=tables.changes(survey),
+        index=index,
+        n_indexed=sum(len(names) for _, names in index),
+        settings={name: shorten(value, 200) for name, value in result.settings.items() if value not in (None, [])},
+    )
+
+
+def render_notebook(survey: Survey) -> str:
+    return _render(
+        "notebook.html",
+        survey,
+        communities=tables.communities(survey, _COMMUNITIES_IN_NOTEBOOK),
+        views=tables.views(survey, VIEWS_IN_SUMMARY),
+    )
+
+
+def _render(template: str, survey: Survey, **values: Any) -> str:
+    result = survey.result
+    notes = result.graph.notes[:_MOST_NOTES] if result.graph else ()
+    return (
+        _environment()
+        .get_template(template)
+        .render(
+            values,
+            survey=survey,
+            result=result,
+            palette=palette,
+            n_views=len(result.view_weights),
+            n_placed=int(survey.sizes.sum()),
+            notes=[shorten(note, 400) for note in notes],
+        )
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("graphcomm.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        whole="{:,}".format,
+        fixed=lambda value, places=2: f"{value:z.{places}f}",
+        percent=lambda share: f"{share:.1%}" if 0 < share < 0.01 else f"{share:.0%}",
+        counted=lambda count, one, many=None: f"{count:,} {one if count == 1 else many or one + 's'}",
+    )
+    return environment

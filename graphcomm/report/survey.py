@@ -1,0 +1,93 @@
+"""The facts about a result that pictures and tables share, each worked out once and on first use."""
+
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from graphcomm.model.lasting import NO_ID, look_up
+from graphcomm.model.result import Communities
+from graphcomm.report.text import shorten
+from graphcomm.report.ties import Ties
+
+MOST_COMMUNITIES = 1000
+MOST_VIEWS_DRAWN = 20
+UNCERTAIN_BELOW = 0.5
+# Agreement is scored on a sample of a large view, and not at all where large views share only a few nodes.
+_SAMPLE, _FEWEST_SHARED = 20_000, 30
+
+
+class Survey:
+    """A result with its communities ranked by size, since ids may be any integers.
+
+    Attributes:
+        ranks: Each node's community as 0 for the largest, 1 for the next, ..., or -1 for none.
+        ids, sizes, terms, confidence: By rank, the id, the number of members, the term of the modularity
+            and the members' mean confidence.
+        n_listed: How many of the largest communities are described one by one.
+    """
+
+    def __init__(self, result: Communities) -> None:
+        self.result = result
+        placed = np.flatnonzero(result.labels != NO_ID)
+        ids, first, codes, sizes = np.unique(result.labels[placed], True, True, True)
+        order = np.argsort(-sizes, kind="stable")
+        self.ranks = np.full(len(result.labels), -1, np.int32)
+        self.ranks[placed] = np.argsort(order)[codes]
+        self.ids, self.sizes = ids[order], sizes[order]
+        self.terms = result.community_modularity[placed[first[order]]]
+        self.confidence = np.bincount(self.ranks[placed], result.confidence[placed]) / self.sizes
+        self.n_listed = min(len(ids), MOST_COMMUNITIES)
+
+    @cached_property
+    def ties(self) -> Ties:
+        """All zero for a loaded result, which has no edges."""
+        views = self.result.graph.views if self.result.graph else {}
+        trusted = [(view, self.result.view_weights[name]) for name, view in views.items()]
+        return Ties(trusted, self.ranks, self.n_listed)
+
+    def name(self, position: int) -> str:
+        """A node's display name, or else its id."""
+        node = self.result.nodes[position]
+        return shorten(self.result.graph.names.get(node, node) if self.result.graph else node)
+
+    def leaders(self, rank: int) -> np.ndarray:
+        """The members of a listed community, from the one with the most weight inside it downward."""
+        return self._members[rank]
+
+    @cached_property
+    def _members(self) -> list[np.ndarray]:
+        nodes = np.flatnonzero((self.ranks >= 0) & (self.ranks < self.n_listed))
+        order = np.lexsort((-self.result.confidence[nodes], -self.ties.inside[nodes], self.ranks[nodes]))
+        return np.split(nodes[order], np.cumsum(self.sizes[: self.n_listed]))
+
+    def largest_views(self, count: int) -> list[str]:
+        """The `count` views with the most nodes, from the most trusted to the least."""
+        parts = self.result.view_labels.parts
+        largest = sorted(parts, key=lambda view: -len(parts[view].nodes))[:count]
+        return sorted(largest, key=lambda view: -self.result.view_weights[view])
+
+    @cached_property
+    def main_views(self) -> list[str]:
+        """The views that pictures show."""
+        return self.largest_views(MOST_VIEWS_DRAWN)
+
+    def view_labels_at(self, view: str, nodes: np.ndarray) -> np.ndarray:
+        """The ids that `nodes` have in `view`, with -1 for those outside it."""
+        return look_up(*self.result.view_labels.parts[view], nodes)[1]
+
+    @cached_property
+    def agreement(self) -> np.ndarray:
+        """The adjusted Rand index of each two main views, on the nodes that they share, or NaN."""
+        from sklearn.metrics import adjusted_rand_score
+
+        parts = self.result.view_labels.parts
+        scores = np.full((len(self.main_views),) * 2, np.nan)
+        for (row, one), (column, other) in combinations(enumerate(self.main_views), 2):
+            small, large = sorted([one, other], key=lambda view: len(parts[view].nodes))
+            nodes, labels = (values[:: len(values) // _SAMPLE + 1] for values in parts[small])
+            others = self.view_labels_at(large, nodes)
+            shared = (labels != NO_ID) & (others != NO_ID)
+            if np.count_nonzero(shared) >= min(_FEWEST_SHARED, len(nodes) // 2 + 2):
+                scores[row, column] = scores[column, row] = adjusted_rand_score(labels[shared], others[shared])
+        return scores
