@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from graphcomm.adapters.files import write as write
     from graphcomm.adapters.matrices import from_adjacency as from_adjacency
     from graphcomm.adapters.neo4j.read import from_neo4j as from_neo4j
+    from graphcomm.adapters.neo4j.write import Run as Run
     from graphcomm.adapters.neo4j.write import to_neo4j as to_neo4j
     from graphcomm.adapters.networkx import from_networkx as from_networkx
     from graphcomm.adapters.networkx import to_networkx as to_networkx
@@ -29,25 +30,27 @@ if TYPE_CHECKING:
     from graphcomm.errors import RefusedError as RefusedError
     from graphcomm.errors import ServerError as ServerError
     from graphcomm.estimators import CECWOC as CECWOC
-    from graphcomm.estimators import CoMLSC as CoMLSC
     from graphcomm.estimators import FWNMF as FWNMF
+    from graphcomm.estimators import CoMLSC as CoMLSC
     from graphcomm.estimators import TensorAffinityPropagation as TensorAffinityPropagation
+    from graphcomm.feature_scores import centre_error as centre_error
     from graphcomm.jobs.enrich import enrich as enrich
+    from graphcomm.jobs.remove import remove as remove
     from graphcomm.model.graph import MultiViewGraph as MultiViewGraph
     from graphcomm.model.graph import combine as combine
     from graphcomm.model.result import Communities as Communities
     from graphcomm.model.storage import load as load
     from graphcomm.report import write_report as write_report
+    from graphcomm.scores import compare as compare
     from graphcomm.scores import modularity as modularity
     from graphcomm.scores import score as score
-    from graphcomm.scores import compare as compare
 
 _EXPORTS = {
     "adapters.features": ["from_features"],
     "adapters.files": ["read", "write"],
     "adapters.matrices": ["from_adjacency"],
     "adapters.neo4j.read": ["from_neo4j"],
-    "adapters.neo4j.write": ["to_neo4j"],
+    "adapters.neo4j.write": ["Run", "to_neo4j"],
     "adapters.networkx": ["from_networkx", "to_networkx"],
     "adapters.tables": ["from_affiliations", "from_edges"],
     "backend.shortcuts": ["communities"],
@@ -55,7 +58,9 @@ _EXPORTS = {
     "ensemble": ["combine_partitions"],
     "errors": ["BusyError", "GraphcommError", "InputError", "RefusedError", "ServerError"],
     "estimators": ["CECWOC", "CoMLSC", "FWNMF", "TensorAffinityPropagation"],
+    "feature_scores": ["centre_error"],
     "jobs.enrich": ["enrich"],
+    "jobs.remove": ["remove"],
     "model.graph": ["MultiViewGraph", "combine"],
     "model.result": ["Communities"],
     "model.storage": ["load"],

@@ -39,7 +39,7 @@ def by_view(matrices: Any) -> dict[str, Any]:
     """One matrix, a list of them or a mapping, as view name -> matrix."""
     if isinstance(matrices, list | tuple) and all(issparse(m) or np.ndim(m) > 1 for m in matrices[:1]):
         matrices = dict(enumerate(matrices))
-    elif not isinstance(matrices, Mapping):
+    elif issparse(matrices) or not isinstance(matrices, Mapping):
         matrices = {"all": matrices}
     if not matrices:
         raise InputError("no views were given; pass at least one matrix")

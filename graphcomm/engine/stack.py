@@ -8,11 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
 from graphcomm.engine.network import Groups, Network, list_small_groups, offsets, row_numbers
-from graphcomm.engine.runtime import kernel, run_blocks, run_threads
+from graphcomm.engine.runtime import kernel, run_blocks
 from graphcomm.errors import InputError
 from graphcomm.model.view import View
 
-MAX_VIEWS = 65_535
+MAX_VIEWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,7 @@ class Stack:
     A *slot* is a node's place in a view. Slots run view by view, in the order of each view's nodes.
 
     Attributes:
+        views: The views themselves.
         network: The sum of the views. A row lists its entries view by view.
         entry_view: The view of each of the network's entries.
         group_view: The view of each of its large groups.
@@ -31,6 +32,7 @@ class Stack:
         slot_strength: The strength of that node in that view.
     """
 
+    views: Sequence[View]
     network: Network
     entry_view: np.ndarray
     group_view: np.ndarray
@@ -42,12 +44,18 @@ class Stack:
     @classmethod
     def of(cls, n_nodes: int, views: Sequence[View]) -> "Stack":
         if len(views) > MAX_VIEWS:
-            raise InputError(f"the graph has {len(views):,} views and the limit is {MAX_VIEWS:,}; select fewer")
-        units = np.array([_unit(view) for view in views])
+            raise InputError(
+                f"the graph has {len(views):,} views and the limit is {MAX_VIEWS:,}; select fewer"
+            )
+        units = np.array([view.unit for view in views])
         pairs, groups = zip(*map(_pairs_and_groups, views), strict=True)
         slot_node = np.concatenate([view.nodes for view in views])
-        slot_strength = np.concatenate([view.strength / unit for view, unit in zip(views, units, strict=True)])
-        degrees = np.concatenate([np.diff(p.indptr) - (v.loops > 0) for p, v in zip(pairs, views, strict=True)])
+        slot_strength = np.concatenate(
+            [view.strength / unit for view, unit in zip(views, units, strict=True)]
+        )
+        degrees = np.concatenate(
+            [np.diff(p.indptr) - (v.loops > 0) for p, v in zip(pairs, views, strict=True)]
+        )
         indptr = offsets(np.bincount(slot_node, degrees, n_nodes).astype(np.int64))
         large = [
             csr_array((g.data / np.sqrt(unit), view.nodes[g.indices], g.indptr), (g.shape[0], n_nodes))
@@ -62,16 +70,29 @@ class Stack:
             Groups.of(vstack(large, format="csr")) if large else Groups.none(n_nodes),
         )
         entry_view, cursor = np.empty(indptr[-1], np.uint16), indptr[:-1].copy()
-        rows = [(p.indptr.astype(np.int32, copy=False), p.indices.astype(np.int32, copy=False), p.data) for p in pairs]
+        rows = [
+            (p.indptr.astype(np.int32, copy=False), p.indices.astype(np.int32, copy=False), p.data)
+            for p in pairs
+        ]
 
         def copy_rows(first: int, stop: int) -> None:
             for index, view in enumerate(views):
-                _copy_rows(*rows[index], view.nodes, 1 / units[index], index, first, stop, cursor, network, entry_view)
+                _copy_rows(
+                    *rows[index],
+                    view.nodes,
+                    1 / units[index],
+                    index,
+                    first,
+                    stop,
+                    cursor,
+                    network,
+                    entry_view,
+                )
 
         run_blocks(copy_rows, indptr)
         group_view = np.repeat(np.arange(len(views)), [g.shape[0] for g in groups])
         view_ptr = offsets(np.array([len(view.nodes) for view in views]))
-        return cls(network, entry_view, group_view, units, view_ptr, slot_node, slot_strength)
+        return cls(views, network, entry_view, group_view, units, view_ptr, slot_node, slot_strength)
 
     @property
     def n_views(self) -> int:
@@ -84,7 +105,24 @@ class Stack:
     @cached_property
     def totals(self) -> np.ndarray:
         """Each view's total strength: twice its number of edges, or its number of memberships."""
-        return np.add.reduceat(self.slot_strength, self.view_ptr[:-1])
+        return self.by_view(self.slot_strength)
+
+    @cached_property
+    def is_shared(self) -> np.ndarray:
+        """Per node, whether it is in more than one view."""
+        return np.bincount(self.slot_node, minlength=self.network.n_nodes) > 1
+
+    @cached_property
+    def work(self) -> np.ndarray:
+        """The running total of the views' sizes, for `run_blocks`."""
+        return offsets(np.array([view.edges.nnz + view.groups.nnz for view in self.views]))
+
+    def slots(self, view: int) -> slice:
+        return slice(self.view_ptr[view], self.view_ptr[view + 1])
+
+    def by_view(self, per_slot: np.ndarray) -> np.ndarray:
+        """Each view's sum of a value per slot."""
+        return np.add.reduceat(per_slot, self.view_ptr[:-1], dtype=np.float64)
 
     def from_input_scale(self, factors: np.ndarray) -> np.ndarray:
         """The weights for `mix` that multiply each view's input weights by these factors."""
@@ -110,15 +148,11 @@ class Stack:
         return plain._replace(weights=mixed, strength=strength, groups=groups)
 
 
-def _unit(view: View) -> float:
-    return (view.edges.data.sum() + view.groups.data.sum()) / (view.edges.nnz + view.groups.nnz)
-
-
 def _pairs_and_groups(view: View) -> tuple[csr_array, csr_array]:
     """A view's edges with its small groups listed among them, and its large groups."""
     if not view.groups.nnz:
         return view.edges, view.groups
-    pairs, large = list_small_groups(diags_array(np.sqrt(view.pair_scale)) @ view.groups)
+    pairs, large = list_small_groups(view.linking_groups)
     return (view.edges + pairs if view.edges.nnz else pairs), large
 
 

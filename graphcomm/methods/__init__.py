@@ -15,6 +15,8 @@ METHODS = {
     "fwnmf": "feature-weighted multi-view matrix factorisation",
     "tensor_ap": "affinity propagation, which also names each community's exemplar",
 }
+# These start from earlier labels, and use no linear algebra.
+GRAPH_METHODS = ("comlsc", "leiden")
 
 
 def load_method(name: str) -> ModuleType:

@@ -7,9 +7,31 @@ from typing import Any
 import numpy as np
 
 from graphcomm.engine.constraints import Constraints
+from graphcomm.engine.learning.damping import damped
+from graphcomm.engine.network import Network
 from graphcomm.engine.stack import Stack
 from graphcomm.errors import InputError
 from graphcomm.model.view import View
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What a run learned about a graph. Later runs keep it while it holds, so that labels do not jitter.
+
+    Attributes:
+        weights: By view name, on the views' common scale.
+        on_plateau: Whether the graph had a natural scale at `resolution`.
+        modularity: What the partition then reached on the weighted views.
+        n_edges: The size of the graph then.
+        view_resolutions: Of the views' own partitions, by name.
+    """
+
+    weights: dict[str, float]
+    resolution: float
+    on_plateau: bool
+    modularity: float
+    n_edges: int
+    view_resolutions: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +48,7 @@ class Problem:
         constraints: The caller enforces them on whatever `solve` returns.
         start: Labels to start from, -1 for a node that has none.
         view_starts: The same for each view, by the view's own numbering.
+        calibration: What the run that gave `start` learned, if it had the same settings.
         settled: The start is this very problem's solution, and must be kept.
         parameters: The method's own options.
     """
@@ -40,13 +63,20 @@ class Problem:
     constraints: Constraints = field(default_factory=Constraints)
     start: np.ndarray | None = None
     view_starts: dict[str, np.ndarray] = field(default_factory=dict)
+    calibration: Calibration | None = None
     settled: bool = False
     seed: int = 0
     parameters: Any = None
 
     @cached_property
     def stack(self) -> Stack:
-        return Stack.of(self.n_nodes, self.views)
+        """The views as the method should see them: damped where weights are learned, else as given."""
+        views = self.views if self.view_weights is not None else [damped(view) for view in self.views]
+        return Stack.of(self.n_nodes, views)
+
+    @property
+    def n_edges(self) -> int:
+        return sum(view.n_edges for view in self.views)
 
     def refuse_resolution(self, method: str) -> None:
         """For methods that have no resolution."""
@@ -59,10 +89,11 @@ class Solution:
     """A method's answer. Labels are non-negative, in any numbering.
 
     Attributes:
-        view_weights: Per view, on any common scale. Reported as they are, divided by the largest.
+        view_weights: Per view, as `Stack.mix` takes them. Weights that the user gave are reported as given.
         view_labels: Per view, by the view's own numbering; None where the method has only a consensus.
         confidence: None for the planted-partition posterior on the weighted views.
-        has_structure: None for the test against random graphs.
+        calibration: For a later run to go on with.
+        network: ``problem.stack.mix(view_weights)``, if the method has it at hand.
         details: Passed on to the result as they are.
         node_details: Arrays of node positions, which reach the result's details as lists of node ids,
             in the order of their communities.
@@ -74,6 +105,7 @@ class Solution:
     view_labels: list[np.ndarray] | None = None
     confidence: np.ndarray | None = None
     converged: bool = True
-    has_structure: bool | None = None
+    calibration: Calibration | None = None
+    network: Network | None = None
     details: dict[str, Any] = field(default_factory=dict)
     node_details: dict[str, np.ndarray] = field(default_factory=dict)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -21,12 +22,14 @@ class MultiViewGraph:
         views: Each relation, by name.
         names: Display names by node id, where the source had them.
         notes: What a reader left out, such as rows with no venue.
+        sources: The files that it was read from, which no output may overwrite.
     """
 
     nodes: list[Hashable]
     views: dict[str, View]
     names: Mapping[Hashable, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    sources: tuple[Path, ...] = ()
 
     @property
     def n_edges(self) -> int:
@@ -60,6 +63,7 @@ class MultiViewGraph:
             {name: view.moved(new_position) for name, view in chosen.items()},
             self.names,
             self.notes,
+            self.sources,
         )
 
     def view(self, name: str) -> View:
@@ -88,6 +92,7 @@ def combine(*graphs: MultiViewGraph) -> MultiViewGraph:
         {},
         {node: name for graph in graphs for node, name in graph.names.items()},
         tuple(note for graph in graphs for note in graph.notes),
+        tuple(source for graph in graphs for source in graph.sources),
     )
     for graph in graphs:
         new_position = np.fromiter(map(union.positions.__getitem__, graph.nodes), np.int32)

@@ -67,16 +67,16 @@ class Communities:
         confidence: Per node, from 0 to 1, how firmly it sits in its community.
         resolution: The resolution used, whether given or learned.
         converged: False where an iterative method ran out of iterations.
-        has_structure: False where the communities are no better than those found in random graphs.
         settings: The options of the run.
+        n_jobs: The threads that it was allowed, which also holds for what is worked out later.
         seconds: How long the detection took.
         details: What is particular to the method, such as exemplars or feature weights.
-        fingerprint: Identifies the graph, the settings and the partition together.
+        fingerprint: Text from which a later run learns what changed, and what this run learned.
         next_id: The lowest community id that neither this run nor an earlier one has used.
         next_view_ids: The same for each view.
         changes: What differs from `previous`, if one was given.
         graph: The graph that was partitioned. A loaded result has none.
-        stored_levels: The `levels` of a loaded result.
+        stored_levels, stored_structure: The `levels` and `has_structure` of a loaded result.
     """
 
     nodes: list[Hashable]
@@ -89,8 +89,8 @@ class Communities:
     confidence: np.ndarray
     resolution: float
     converged: bool = True
-    has_structure: bool = True
     settings: dict[str, Any] = field(default_factory=dict)
+    n_jobs: int = -1
     seconds: float = 0.0
     details: dict[str, Any] = field(default_factory=dict)
     fingerprint: str = ""
@@ -99,15 +99,25 @@ class Communities:
     changes: "Changes | None" = None
     graph: MultiViewGraph | None = None
     stored_levels: list[np.ndarray] | None = None
+    stored_structure: bool = True
 
     @cached_property
     def levels(self) -> list[np.ndarray]:
         """Nested partitions, fine to coarse. One of them is `labels`; the others are found on first use."""
         if self.graph is None:
             return self.stored_levels or [self.labels]
-        from graphcomm.detection import find_levels
+        from graphcomm.detection.afterwards import find_levels
 
         return find_levels(self, self.graph)
+
+    @cached_property
+    def has_structure(self) -> bool:
+        """Whether communities predict held-out edges better than chance. Tested on first use."""
+        if self.graph is None:
+            return self.stored_structure
+        from graphcomm.detection.afterwards import find_structure
+
+        return find_structure(self, self.graph)
 
     @property
     def n_communities(self) -> int:
@@ -150,7 +160,9 @@ class Communities:
         if len(sizes):
             lines.append("Largest: " + ", ".join(f"{size:,}" for size in sizes[:8]))
         if not self.has_structure:
-            lines.append("This graph has no community structure: random graphs split as well as it does.")
+            lines.append(
+                "No community structure was found: held-out edges fall inside no more often than by chance."
+            )
         if not self.converged:
             lines.append("The method did not converge, so the labels are provisional.")
         heaviest = sorted(self.view_weights, key=lambda name: -self.view_weights[name])

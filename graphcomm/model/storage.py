@@ -28,7 +28,7 @@ FORMAT_VERSION = 1
 _PER_NODE = ("labels", "community_modularity", "confidence")
 _PLAIN = (
     *_PER_NODE,
-    *("view_weights", "modularity", "view_modularity", "resolution", "converged", "has_structure"),
+    *("view_weights", "modularity", "view_modularity", "resolution", "converged"),
     *("settings", "seconds", "details", "fingerprint", "next_id", "next_view_ids"),
 )
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "frozenset": frozenset}
@@ -48,6 +48,7 @@ def save(result: Communities, path: str | PathLike[str]) -> None:
         "nodes": _packed(result.nodes),
         "views": result.view_labels.parts,
         "levels": result.levels,
+        "has_structure": result.has_structure,
         "changes": result.changes and vars(result.changes),
     }
     header = {
@@ -95,6 +96,7 @@ def _result(fields: dict[str, Any]) -> Communities:
         view_labels=ViewLabels(len(nodes), parts),
         changes=fields["changes"] and Changes(**fields["changes"]),
         stored_levels=fields["levels"],
+        stored_structure=fields["has_structure"],
         **{name: fields[name] for name in _PLAIN},
     )
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from graphcomm.model.ids import inverse
 
@@ -48,6 +48,12 @@ class View:
         return int(self.edges.nnz + np.count_nonzero(self.loops)) // 2 + int(self.groups.nnz)
 
     @cached_property
+    def unit(self) -> float:
+        """The mean weight of an edge or membership. Learned view weights apply to multiples of it."""
+        count = self.edges.nnz + self.groups.nnz
+        return float(self.edges.data.sum() + self.groups.data.sum()) / count if count else 1.0
+
+    @cached_property
     def pair_scale(self) -> np.ndarray:
         """Per group, the c with which members of weights x and y are linked by c·x·y.
 
@@ -55,6 +61,11 @@ class View:
         group adds Σx to the total strength.
         """
         return self.groups.sum(axis=1) / self._by_membership(self.groups.data * self._rest).sum(axis=1)
+
+    @cached_property
+    def linking_groups(self) -> csr_array:
+        """`groups`, scaled so that two members are linked by the product of their weights."""
+        return diags_array(np.sqrt(self.pair_scale)) @ self.groups if self.groups.nnz else self.groups
 
     @cached_property
     def strength(self) -> np.ndarray:

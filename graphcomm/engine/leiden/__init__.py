@@ -2,6 +2,6 @@
 
 from graphcomm.engine.leiden.aggregation import aggregate
 from graphcomm.engine.leiden.components import split_disconnected
-from graphcomm.engine.leiden.driver import leiden, polish
+from graphcomm.engine.leiden.driver import Seed, leiden, polish
 
-__all__ = ["aggregate", "leiden", "polish", "split_disconnected"]
+__all__ = ["Seed", "aggregate", "leiden", "polish", "split_disconnected"]

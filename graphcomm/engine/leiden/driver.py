@@ -4,13 +4,19 @@ import numpy as np
 
 from graphcomm.engine.leiden.aggregation import aggregate
 from graphcomm.engine.leiden.components import split_disconnected
-from graphcomm.engine.leiden.moving import Mover
+from graphcomm.engine.leiden.moving import NO_INERTIA, Mover
 from graphcomm.engine.network import Network
 from graphcomm.model.ids import as_partition, compact
 
-import os
-T1=float(os.environ.get("T1",1e-2)); T2=float(os.environ.get("T2",1e-4)); PL=int(os.environ.get("PL",1))
-SMALL_NETWORK = 50_000
+# Moving stops once a sweep adds less than this to modularity. From scratch it starts out coarse, since
+# the next level does the remaining work for less, and tightens tenfold per level.
+FIRST_TOLERANCE, TOLERANCE = 0.1, 2e-4
+# A refinement that leaves more of the nodes than this would not get to the top in time.
+STALLED = 0.8
+# Rounds are repeated while they take less work than this, in entries: on a small graph they cost nothing.
+SPARE_WORK, MAX_ROUNDS = 200_000, 3
+
+Seed = int | np.random.Generator
 
 
 def leiden(
@@ -18,45 +24,79 @@ def leiden(
     resolution: float | np.ndarray = 1.0,
     *,
     start: np.ndarray | None = None,
-    seed: int | np.random.Generator = 0,
-    rounds: int = 1,
+    seed: Seed = 0,
+    rounds: int | None = None,
     inertia: float = 0.0,
 ) -> np.ndarray:
-    """Connected communities of high modularity, as int32 labels from 0."""
-    rng = np.random.default_rng(seed)
+    """Connected communities of high modularity, as int32 labels from 0.
+
+    Refinement is greedy and does not test how well a part is connected, so of the published
+    guarantees only connectedness is kept. Each round takes time linear in the edges.
+
+    Args:
+        network: The graph.
+        resolution: Higher gives smaller communities. One per node suits separate graphs side by side.
+        start: Labels to start from, with -1 for a node that starts alone.
+        seed: Decides the order in which nodes are visited.
+        rounds: How often to run, each time from the last result; by default more on small graphs.
+        inertia: The share of its strength that a node, or a part of a community, must gain to move.
+    """
     labels = np.arange(network.n_nodes, dtype=np.int32) if start is None else as_partition(start)
     weight = network.strength.sum() / 2
     if not weight:
-        return labels
-    mover = Mover(_with_masses(network, resolution), rng)
-    for _ in range(rounds):
-        labels = _descend(mover, labels, weight, inertia, T1 if start is None else T2)
+        return split_disconnected(network, labels)
+    mover = _mover(network, resolution, seed, inertia)
+    if rounds is None:
+        rounds = min(max(SPARE_WORK // (mover.work_per_node * network.n_nodes), 1), MAX_ROUNDS)
+    for done in range(rounds):
+        first_tolerance = FIRST_TOLERANCE if start is None and not done else TOLERANCE
+        before, labels = labels, _round(mover, labels.copy(), first_tolerance * weight, TOLERANCE * weight)
+        if np.array_equal(before, labels):
+            break
     return split_disconnected(network, labels)
 
 
-def polish(network, resolution, labels, *, seed=0, inertia=0.0):
-    labels = labels.copy()
-    Mover(_with_masses(network, resolution), np.random.default_rng(seed)).move(labels, T2 * network.strength.sum() / 2, inertia, settled=True)
+def polish(
+    network: Network,
+    resolution: float,
+    labels: np.ndarray,
+    *,
+    seed: Seed = 0,
+    keep_count: bool = False,
+    inertia: float = 0.0,
+) -> np.ndarray:
+    """`labels` after moving single nodes only. With `keep_count`, no community begins or ends."""
+    labels = as_partition(labels)
+    tolerance = TOLERANCE * network.strength.sum() / 2
+    _mover(network, resolution, seed, inertia).move(labels, tolerance, settled=True, keep_count=keep_count)
     return compact(labels, len(labels))[1]
 
 
-def _descend(mover: Mover, labels: np.ndarray, weight: float, inertia: float, tol) -> np.ndarray:
+def _round(mover: Mover, labels: np.ndarray, tolerance: float, last_tolerance: float) -> np.ndarray:
     n_nodes = len(labels)
-    mover.move(labels, tol * weight, inertia)
+    mover.move(labels, tolerance, settled=labels.max() < n_nodes // 2)
     communities, labels = compact(labels, n_nodes)
     if len(communities) == n_nodes:
         return labels
     founders, parts = compact(mover.refine(labels), n_nodes)
-    if len(founders) > 0.8 * n_nodes:
-        parts, coarse_labels = labels, np.arange(len(communities), dtype=np.int32)
-    else:
+    if n_nodes - len(founders) >= (1 - STALLED) * (n_nodes - len(communities)):
         coarse_labels = labels[founders]
-    coarse = Mover(aggregate(mover.network, parts), mover.rng)
-    labels = _descend(coarse, coarse_labels, weight, inertia, max(tol / 10, T2))[parts]
-    if PL: mover.move(labels, T2 * weight, inertia, settled=True)
+    else:
+        parts, coarse_labels = labels, np.arange(len(communities), dtype=np.int32)
+    inertia = np.bincount(parts, mover.inertia) if len(mover.inertia) else NO_INERTIA
+    coarse = Mover(aggregate(mover.network, parts), mover.rng, inertia)
+    coarse_labels = _round(coarse, coarse_labels, max(tolerance / 10, last_tolerance), last_tolerance)
+    before, labels = labels, coarse_labels[parts]
+    if tolerance > last_tolerance or not np.array_equal(before, labels):
+        mover.move(labels, last_tolerance, settled=True)
     return compact(labels, n_nodes)[1]
 
 
-def _with_masses(network: Network, resolution: float | np.ndarray) -> Network:
-    """Scale strengths so that the product of two is the weight expected between their nodes."""
-    return network._replace(strength=network.strength * np.sqrt(resolution / network.strength.sum()))
+def _mover(network: Network, resolution: float | np.ndarray, seed: Seed, inertia: float) -> Mover:
+    # Masses are such that the product of two is the weight expected between their nodes.
+    masses = network.strength * np.sqrt(resolution / network.strength.sum())
+    return Mover(
+        network._replace(strength=masses),
+        np.random.default_rng(seed),
+        inertia * network.strength if inertia else NO_INERTIA,
+    )

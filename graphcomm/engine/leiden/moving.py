@@ -16,17 +16,19 @@ MAX_CHUNK = 256
 # Once fewer nodes than this move in a sweep, it pays to track whose neighbours did.
 QUIET_SHARE = 0.15
 
-_NO_PARENT = np.empty(0, np.int32)
+NO_INERTIA = np.empty(0)
 
 
 class Mover:
     """Moves the nodes of one network. Its `strength` must hold masses: see `sweep`."""
 
-    def __init__(self, network: Network, rng: np.random.Generator) -> None:
-        self.network, self.rng = network, rng
+    def __init__(self, network: Network, rng: np.random.Generator, inertia: np.ndarray = NO_INERTIA) -> None:
+        self.network, self.rng, self.inertia = network, rng, inertia
         n_nodes = network.n_nodes
         # Shuffled just enough to part neighbours, while rows are still read in ascending order.
-        self.order = np.argsort(rng.integers(16, size=n_nodes, dtype=np.uint8), kind="stable").astype(np.int32)
+        self.order = np.argsort(rng.integers(16, size=n_nodes, dtype=np.uint8), kind="stable").astype(
+            np.int32
+        )
         self.work_per_node = 1 + (len(network.indices) + NOMINEES * len(network.groups.members)) // n_nodes
         room = int(np.diff(network.indptr).max()) + NOMINEES
         self.scratches = [
@@ -39,34 +41,33 @@ class Mover:
             for _ in range(n_threads() if self.work_per_node * n_nodes > MIN_BLOCK else 1)
         ]
 
-    def move(self, labels: np.ndarray, tolerance: float, inertia: float = 0.0, settled: bool = False) -> float:
-        """Move nodes, in place, until a sweep gains no more than `tolerance`. Returns the whole gain.
+    def move(self, labels: np.ndarray, tolerance: float, *, settled: bool, keep_count: bool = False) -> None:
+        """Move nodes, in place, until a sweep gains no more than `tolerance`.
 
-        `settled` says that few moves are expected.
+        `settled` says that few moves are expected, and `keep_count` that no community may begin or end.
         """
-        state = self._state(labels, _NO_PARENT, inertia)
-        queue, wake, total = self.order, settled, 0.0
+        state = self._state(labels)._replace(inertia=self.inertia, keep_count=keep_count)
+        queue, wake = self.order, settled
         for _ in range(MAX_SWEEPS):
             gain, n_moves, queue = self._sweep(state, queue, wake)
-            total += gain
             if gain <= tolerance or not len(queue):
                 break
             wake = wake or n_moves < QUIET_SHARE * len(labels)
-        return total
 
     def refine(self, labels: np.ndarray) -> np.ndarray:
         """Cut each community into connected parts: a node that is still alone joins its best part."""
         parts = np.arange(len(labels), dtype=np.int32)
-        self._sweep(self._state(parts, labels, 0.0), self.order, wake=False)
+        self._sweep(self._state(parts)._replace(parent=labels), self.order, wake=False)
         return parts
 
-    def _state(self, labels: np.ndarray, parent: np.ndarray, inertia: float) -> State:
+    def _state(self, labels: np.ndarray) -> State:
         n_nodes = len(labels)
         sizes = np.bincount(labels, minlength=n_nodes).astype(np.int32)
         empty = np.flatnonzero(sizes == 0)[::-1]
         unused = np.empty(n_nodes + 1, np.int32)
         unused[: len(empty)], unused[-1] = empty, len(empty)
-        return State(labels, np.bincount(labels, self.network.strength, n_nodes), sizes, unused, parent, inertia)
+        mass = np.bincount(labels, self.network.strength, n_nodes)
+        return State(labels, mass, sizes, unused, np.empty(0, np.int32), NO_INERTIA, False)
 
     def _sweep(self, state: State, queue: np.ndarray, wake: bool) -> tuple[float, int, np.ndarray]:
         """The gain and the number of moves of one sweep, and the nodes that the next must visit."""

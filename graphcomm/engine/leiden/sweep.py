@@ -34,7 +34,8 @@ class State(NamedTuple):
     sizes: np.ndarray
     unused: np.ndarray  # A stack of empty communities, with its height in the last place.
     parent: np.ndarray  # When refining, the community that each node must stay inside; else empty.
-    inertia: float  # What a move must gain to be made.
+    inertia: np.ndarray  # Per node, what a move must gain to be made; or empty.
+    keep_count: bool  # Forbids founding and emptying communities.
 
 
 class Plan(NamedTuple):
@@ -102,11 +103,11 @@ def _choose(
     refining, has_groups = len(state.parent) > 0, len(groups.members) > 0
     stop = min(start + plan.chunk, batch_stop)
     for place in range(start, stop):
-        _load_ahead(network, labels, queue, place)
+        _load_ahead(network, queue, place)
         node = queue[place]
         own, mass = labels[node], masses[node]
         plan.anchor[place - batch_start] = STAY
-        if refining and state.sizes[own] > 1:
+        if (refining and state.sizes[own] > 1) or (state.keep_count and state.sizes[own] == 1):
             continue
         row, degree = indptr[node], indptr[node + 1] - indptr[node]
         for entry in range(np.uint64(degree)):
@@ -116,13 +117,15 @@ def _choose(
         n_seen = degree
         in_groups = has_groups and groups.node_ptr[node + 1] > groups.node_ptr[node]
         own_link = link[own]
-        staying = own_link - mass * (state.mass[own] - mass) + state.inertia
+        staying = own_link - mass * (state.mass[own] - mass)
+        if len(state.inertia):
+            staying += state.inertia[node]
         if in_groups:
             n_seen += _nominate(network, labels, scratch, node, plan.salt, degree)
             staying += link_through_groups(groups, shares, node, own, True)
 
         best, best_link, best_gain = STAY, 0.0, staying
-        if staying < 0 and state.sizes[own] > 1:
+        if staying < 0 and state.sizes[own] > 1 and not state.keep_count:
             best, best_gain = ALONE, 0.0
         link[own] = -np.inf  # Marks a community as weighed.
         for entry in range(np.uint64(n_seen)):
@@ -154,7 +157,7 @@ def _choose(
 
 
 @kernel(inline=True)
-def _load_ahead(network: Network, labels: np.ndarray, queue: np.ndarray, place: int) -> None:
+def _load_ahead(network: Network, queue: np.ndarray, place: int) -> None:
     """Fetch what the next nodes will need. In a large graph each of these loads would wait for memory."""
     if place + 8 < len(queue):
         prefetch(network.indptr, queue[place + 8])
@@ -190,9 +193,9 @@ def _commit(network: Network, state: State, shares: Shares, plan: Plan, first: i
         if anchor == STAY:
             continue
         own, mass = labels[node], network.strength[node]
+        if sizes[own] == 1 and (anchor == ALONE or state.keep_count):
+            continue
         if anchor == ALONE:
-            if sizes[own] == 1:
-                continue
             target = unused[unused[-1] - 1]
         elif labels[anchor] != target or (refining and sizes[own] > 1):
             continue

@@ -1,0 +1,1 @@
+"""What graphcomm learns from the graph so that users need not tune it."""
