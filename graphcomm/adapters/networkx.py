@@ -3,8 +3,8 @@
 import json
 import logging
 from collections.abc import Hashable, Iterable, Mapping
-from itertools import chain, compress, count
-from typing import Any, NamedTuple
+from itertools import chain, count
+from typing import Any, NamedTuple, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -19,15 +19,16 @@ logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 
-Graphs = nx.Graph | Mapping[Any, nx.Graph]
+Graphs: TypeAlias = nx.Graph | Mapping[Any, nx.Graph]
 
 
 class _Edges(NamedTuple):
-    """Each edge once: the positions of its ends, and its attributes."""
+    """Each edge once: the positions of its ends, its weight, and the value that names its view."""
 
     source: np.ndarray
     target: np.ndarray
-    attributes: list[dict[Hashable, Any]]
+    weight: np.ndarray
+    view: list[Any]
 
 
 def from_networkx(
@@ -53,27 +54,27 @@ def from_networkx(
     graphs = _by_name(G, name)
     if not isinstance(G, nx.Graph) and view not in (None, "view"):
         raise InputError(f"a dict of graphs is one view per graph, so view={view!r} has no use; drop it")
-    positions = dict(zip(dict.fromkeys(chain.from_iterable(graphs.values())), count()))
-    nodes = list(positions)
-    edges = {key: _edges_of(graph, positions) for key, graph in graphs.items()}
-    weight = _if_found("edge", weight, "weight", [part.attributes for part in edges.values()])
-    names = _display_names(graphs.values(), display)
+    if view not in (None, "view"):
+        _require("edge", view, (graph.edges(data=True) for graph in graphs.values()))
+    if weight not in (None, "weight"):
+        _require("edge", weight, (graph.edges(data=True) for graph in graphs.values()))
+    if display not in (None, "name"):
+        _require("node", display, (graph.nodes(data=True) for graph in graphs.values()))
 
-    if isinstance(G, nx.Graph) and _if_found("edge", view, "view", [edges[name].attributes]) is not None:
-        source, target, attributes = edges[name]
-        unnamed, rows_by_view = _rows_by_view(attributes, view)
-        weights = _weights(attributes, weight)
-        views = {
-            key: edge_view(key, nodes, source[rows], target[rows], None if weights is None else weights[rows])
-            for key, rows in rows_by_view.items()
-        }
-        notes = (f"{unnamed:,} edges have no {view!r} and were left out",) if unnamed else ()
-        return MultiViewGraph(nodes, views, names, notes)
-    views = {
-        key: edge_view(key, nodes, source, target, _weights(attributes, weight))
-        for key, (source, target, attributes) in edges.items()
-    }
-    return MultiViewGraph(nodes, views, names)
+    positions = dict(zip(dict.fromkeys(chain.from_iterable(graphs.values())), count()))
+    nodes, views, notes = list(positions), {}, []
+    for key, graph in graphs.items():
+        edges = _edges_of(graph, positions, view if graph is G else None, weight)
+        unnamed, rows_by_view = _rows_by_view(edges.view, view)
+        if not rows_by_view:
+            if unnamed and view not in (None, "view"):
+                raise InputError(f"the edge attribute {view!r} is empty; fill it, or pass view=None")
+            views[key] = edge_view(key, nodes, edges.source, edges.target, edges.weight)
+        elif unnamed:
+            notes.append(f"{unnamed:,} edges have no {view!r} and were left out")
+        for part, rows in rows_by_view.items():
+            views[part] = edge_view(part, nodes, edges.source[rows], edges.target[rows], edges.weight[rows])
+    return MultiViewGraph(nodes, views, _display_names(graphs.values(), display), tuple(notes))
 
 
 def _by_name(G: Graphs, name: str) -> dict[str, nx.Graph]:
@@ -88,49 +89,46 @@ def _by_name(G: Graphs, name: str) -> dict[str, nx.Graph]:
     return dict(zip(view_names(G), G.values(), strict=True))
 
 
-def _edges_of(G: nx.Graph, positions: dict[Hashable, int]) -> _Edges:
-    """Walk the adjacency with iterators that run in C, where ``G.edges`` runs Python for each edge."""
-    adjacency = dict(G.adjacency())
-    # The rows of a filtered view are slow to walk, and in a multigraph they miscount their length.
-    rows = [row if isinstance(row, dict) else dict(row) for row in adjacency.values()]
-    source = np.repeat(_numbers(map(positions.__getitem__, adjacency)), _numbers(map(len, rows)))
-    target = _numbers(map(positions.__getitem__, chain.from_iterable(rows)))
-    entries: Iterable[Any] = chain.from_iterable(row.values() for row in rows)
-    if not G.is_directed():  # An edge is then listed at both ends.
-        once = source <= target
-        source, target, entries = source[once], target[once], compress(entries, once.tolist())
-    entries = list(entries)
-    if G.is_multigraph():
-        parallel = _numbers(map(len, entries))
-        source, target = np.repeat(source, parallel), np.repeat(target, parallel)
-        entries = [attributes for by_key in entries for attributes in by_key.values()]
-    return _Edges(source, target, entries)
+def _require(kind: str, key: Hashable, listings: Iterable[Iterable[tuple[Any, ...]]]) -> None:
+    """An attribute that the caller chose must be on some node or edge, if there is any."""
+    others = []
+    for *_, attributes in chain.from_iterable(listings):
+        if key in attributes:
+            return
+        others.append(attributes)
+    if others:
+        raise unknown(f"{kind} attribute", key, dict.fromkeys(chain.from_iterable(others)))
+
+
+def _edges_of(G: nx.Graph, positions: dict[Hashable, int], view: Hashable, weight: Hashable) -> _Edges:
+    """One pass that takes all it needs from an edge at once: the time goes into fetching it from memory."""
+    directed, multigraph = G.is_directed(), G.is_multigraph()
+    sources, stops, targets, weights, views = [], [], [], [], []
+    for node, row in G.adjacency():
+        source = positions[node]
+        for target, entry in zip(map(positions.__getitem__, row), row.values(), strict=True):
+            if directed or source <= target:  # An undirected edge is listed at both ends.
+                for attributes in entry.values() if multigraph else (entry,):
+                    targets.append(target)
+                    weights.append(attributes.get(weight, 1))
+                    views.append(attributes.get(view))
+        sources.append(source)
+        stops.append(len(targets))
+    numeric = set(map(type, weights)) <= {int, float, np.float64, np.float32, np.int64, np.int32}
+    return _Edges(
+        np.repeat(_numbers(sources), np.diff([0, *stops])),
+        _numbers(targets),
+        np.array(weights) if numeric else np.fromiter(weights, object, len(weights)),
+        views,
+    )
 
 
 def _numbers(values: Iterable[int]) -> np.ndarray:
     return np.fromiter(values, np.int32)
 
 
-def _if_found(kind: str, key: Hashable, default: str, holders: list[Any]) -> Hashable | None:
-    """An attribute may be absent under its default name, but not under one that the caller chose."""
-    if key is None or any(key in attributes for group in holders for attributes in group):
-        return key
-    if key == default or not any(map(len, holders)):
-        return None
-    raise unknown(f"{kind} attribute", key, dict.fromkeys(chain.from_iterable(chain.from_iterable(holders))))
-
-
-def _weights(attributes: list[dict[Hashable, Any]], weight: Hashable | None) -> np.ndarray | None:
-    if weight is None:
-        return None
-    values = [edge.get(weight, 1) for edge in attributes]
-    numeric = set(map(type, values)) <= {int, float, np.float64, np.float32, np.int64, np.int32}
-    return np.array(values) if numeric else np.fromiter(values, object, len(values))
-
-
-def _rows_by_view(attributes: list[dict[Hashable, Any]], view: Hashable) -> tuple[int, dict[str, np.ndarray]]:
+def _rows_by_view(values: list[Any], view: Hashable) -> tuple[int, dict[str, np.ndarray]]:
     """How many edges name no view, and the rows of each view, in the order of the views' names."""
-    values = [edge.get(view) for edge in attributes]
     try:
         codes: dict[Hashable, int] = dict.fromkeys(values, 0)
     except TypeError as error:
@@ -140,7 +138,7 @@ def _rows_by_view(attributes: list[dict[Hashable, Any]], view: Hashable) -> tupl
         ) from None
     named = sorted((value for value in codes if not _is_gap(value)), key=str)
     if not named:
-        raise InputError(f"the edge attribute {view!r} is empty; fill it, or pass view=None for a single view")
+        return len(values), {}
     codes.update(zip(named, count(1)))
     unnamed, *rows = split_rows(_numbers(map(codes.__getitem__, values)), len(named) + 1)
     return len(unnamed), dict(zip(view_names(named), rows, strict=True))
@@ -148,13 +146,11 @@ def _rows_by_view(attributes: list[dict[Hashable, Any]], view: Hashable) -> tupl
 
 def _is_gap(value: Any) -> bool:
     """None, or one of the values unequal to themselves that ``from_pandas_edgelist`` leaves in gaps."""
-    same = value == value
-    return value is None or not (isinstance(same, bool | np.bool_) and same)
+    return value is None or not (isinstance(same := value == value, bool | np.bool_) and same)
 
 
 def _display_names(graphs: Iterable[nx.Graph], display: Hashable | None) -> dict[Hashable, str]:
-    graphs = list(graphs)
-    if _if_found("node", display, "name", [graph.nodes.values() for graph in graphs]) is None:
+    if display is None:
         return {}
     return {node: str(name) for graph in graphs for node, name in graph.nodes(display) if not _is_gap(name)}
 

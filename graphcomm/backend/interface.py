@@ -3,13 +3,18 @@
 from collections import deque
 from collections.abc import Hashable, Iterator
 from itertools import islice
+from math import inf
 from random import Random
 from typing import Any
 
 import networkx as nx
 
+from graphcomm.backend import dendrogram
+from graphcomm.model.result import Communities
+
 Partition = list[set[Hashable]]
 
+_NO_GAIN = 1e-7  # NetworkX's default threshold.
 # These assert the exact list that NetworkX's own random order of visits gives for one seed.
 _TESTS_OF_ONE_RANDOM_ORDER = {
     "test_directed_partition",
@@ -23,28 +28,26 @@ def louvain_partitions(
     G: nx.Graph,
     weight: str | None = "weight",
     resolution: float = 1,
-    threshold: float = 1e-7,
+    threshold: float = _NO_GAIN,
     seed: Random | None = None,
 ) -> Iterator[Partition]:
     """Yield nested partitions, fine to coarse, until one gains no more than `threshold` in modularity."""
-    from graphcomm.backend.dendrogram import dendrogram
-
-    # Our "converted" graph is G itself, so NetworkX's cache holds nothing of use, and would only warn.
-    (getattr(G, "__networkx_cache__", None) or {}).get("backends", {}).pop("graphcomm", None)
-    return dendrogram(G, weight, resolution, threshold, (seed or Random()).getrandbits(31))
+    return dendrogram.partitions(_detect(G, weight, resolution, seed), threshold)
 
 
 def louvain_communities(
     G: nx.Graph,
     weight: str | None = "weight",
     resolution: float = 1,
-    threshold: float = 1e-7,
+    threshold: float = _NO_GAIN,
     max_level: int | None = None,
     seed: Random | None = None,
 ) -> Partition:
     """The last of `louvain_partitions`, or the one at `max_level`."""
     if max_level is not None and max_level <= 0:
         raise ValueError("max_level argument must be a positive integer or None")
+    if max_level is None and threshold <= _NO_GAIN:  # The finer levels need not be worked out.
+        return _detect(G, weight, resolution, seed).communities()
     partitions = louvain_partitions(G, weight, resolution, threshold, seed)
     return deque(islice(partitions, max_level), maxlen=1).pop()
 
@@ -53,7 +56,7 @@ def leiden_partitions(
     G: nx.Graph, weight: str | None = "weight", resolution: float = 1, seed: Random | None = None
 ) -> Iterator[Partition]:
     """Yield every level of one Leiden run, fine to coarse."""
-    return louvain_partitions(G, weight, resolution, threshold=0.0, seed=seed)
+    return louvain_partitions(G, weight, resolution, threshold=-inf, seed=seed)
 
 
 def leiden_communities(
@@ -64,7 +67,13 @@ def leiden_communities(
     seed: Random | None = None,
 ) -> Partition:
     """The last of `leiden_partitions`, or the one at `max_level`."""
-    return louvain_communities(G, weight, resolution, threshold=0.0, max_level=max_level, seed=seed)
+    return louvain_communities(G, weight, resolution, threshold=-inf, max_level=max_level, seed=seed)
+
+
+def _detect(G: nx.Graph, weight: str | None, resolution: float, seed: Random | None) -> Communities:
+    # Our "converted" graph is G itself, so NetworkX's cache holds nothing of use, and would only warn.
+    (getattr(G, "__networkx_cache__", None) or {}).get("backends", {}).pop("graphcomm", None)
+    return dendrogram.leiden(G, weight, resolution, (seed or Random()).getrandbits(31))
 
 
 class Backend:

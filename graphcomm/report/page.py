@@ -41,7 +41,9 @@ def render_report(survey: Survey, title: str) -> str:
         changes=tables.changes(survey),
         index=index,
         n_indexed=sum(len(names) for _, names in index),
-        settings={name: shorten(value, 200) for name, value in result.settings.items() if value not in (None, [])},
+        settings={
+            name: shorten(value, 200) for name, value in result.settings.items() if value not in (None, [])
+        },
     )
 
 

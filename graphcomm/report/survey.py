@@ -6,9 +6,10 @@ from itertools import combinations
 import numpy as np
 
 from graphcomm.model.lasting import NO_ID, look_up
-from graphcomm.model.result import Communities
+from graphcomm.model.result import Communities, ViewPart
 from graphcomm.report.text import shorten
 from graphcomm.report.ties import Ties
+from graphcomm.scores import view_agreement
 
 MOST_COMMUNITIES = 1000
 MOST_VIEWS_DRAWN = 20
@@ -43,7 +44,12 @@ class Survey:
     def ties(self) -> Ties:
         """All zero for a loaded result, which has no edges."""
         views = self.result.graph.views if self.result.graph else {}
-        trusted = [(view, self.result.view_weights[name]) for name, view in views.items()]
+        # Learned weights apply to views on a common scale, and given ones to the input.
+        learned = self.result.settings.get("view_weights") == "auto"
+        trusted = [
+            (view, self.result.view_weights[name] / (view.unit if learned else 1.0))
+            for name, view in views.items()
+        ]
         return Ties(trusted, self.ranks, self.n_listed)
 
     def name(self, position: int) -> str:
@@ -79,8 +85,6 @@ class Survey:
     @cached_property
     def agreement(self) -> np.ndarray:
         """The adjusted Rand index of each two main views, on the nodes that they share, or NaN."""
-        from sklearn.metrics import adjusted_rand_score
-
         parts = self.result.view_labels.parts
         scores = np.full((len(self.main_views),) * 2, np.nan)
         for (row, one), (column, other) in combinations(enumerate(self.main_views), 2):
@@ -89,5 +93,6 @@ class Survey:
             others = self.view_labels_at(large, nodes)
             shared = (labels != NO_ID) & (others != NO_ID)
             if np.count_nonzero(shared) >= min(_FEWEST_SHARED, len(nodes) // 2 + 2):
-                scores[row, column] = scores[column, row] = adjusted_rand_score(labels[shared], others[shared])
+                pair = [ViewPart(nodes[shared], ids[shared]) for ids in (labels, others)]
+                scores[row, column] = scores[column, row] = view_agreement(pair)[0, 1]
         return scores

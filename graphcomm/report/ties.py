@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, vstack
+from scipy.sparse import csr_array, vstack
 
+from graphcomm.engine.network import row_numbers
+from graphcomm.engine.quality import links
 from graphcomm.model.view import View
 
 
@@ -28,14 +30,14 @@ class Ties:
         inner, crossing, groups = [], [], []
         for view, factor in views:
             own = ranks[view.nodes]
-            inside = factor * (_inside_by_edges(view, own) + _inside_by_groups(view, own))
+            inside = factor * (view.strength - links(view, own + 1).cut)  # To `links`, -1 would be absent.
             self.strength[view.nodes] += factor * view.strength
             self.inside[view.nodes] += inside
             listed = self._is_listed(own)
             inner.append(csr_array(np.bincount(own[listed], inside[listed], n_listed)[None]))
             crossing.append(self._crossing_edges(view, own, factor))
             if view.groups.nnz:
-                scaled = diags_array(np.sqrt(factor * view.pair_scale)) @ view.groups
+                scaled = np.sqrt(factor) * view.linking_groups
                 shape = (scaled.shape[0], len(ranks))
                 groups.append(csr_array((scaled.data, view.nodes[scaled.indices], scaled.indptr), shape))
         self.by_view = _stacked(inner, n_listed).T.tocsr()
@@ -68,29 +70,10 @@ class Ties:
 
     def _crossing_edges(self, view: View, own: np.ndarray, factor: float) -> tuple[np.ndarray, ...]:
         """The weight, near end and far community of each edge that leads into another listed community."""
-        near, far = _ends(view.edges), own[view.edges.indices]
+        near, far = row_numbers(view.edges.indptr), own[view.edges.indices]
         kept = np.flatnonzero((own[near] != far) & self._is_listed(far))
         return factor * view.edges.data[kept], view.nodes[near[kept]], far[kept]
 
 
-def _ends(matrix: csr_array) -> np.ndarray:
-    return matrix.tocoo(copy=False).row
-
-
 def _stacked(rows: list[csr_array], n_columns: int) -> csr_array:
     return vstack([csr_array((0, n_columns)), *rows], format="csr")
-
-
-def _inside_by_edges(view: View, own: np.ndarray) -> np.ndarray:
-    near = _ends(view.edges)
-    same = own[near] == own[view.edges.indices]
-    return np.bincount(near, view.edges.data * same, len(own)) + view.loops
-
-
-def _inside_by_groups(view: View, own: np.ndarray) -> np.ndarray | float:
-    if not view.groups.nnz:
-        return 0.0
-    group, member, weight = _ends(view.groups), view.groups.indices, view.groups.data
-    cell = np.unique((group.astype(np.int64) << 32) + own[member], return_inverse=True)[1]
-    fellows = np.bincount(cell, weight)[cell] - weight
-    return np.bincount(member, view.pair_scale[group] * weight * fellows, len(own))

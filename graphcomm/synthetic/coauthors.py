@@ -68,7 +68,8 @@ def coauthors(n_authors: int = 2000, seed: int = 0) -> Coauthors:
     if n_authors < _GROUP_SIZES[1]:
         raise InputError(f"n_authors must be at least {_GROUP_SIZES[1]}, the size of the largest group")
     rng = np.random.default_rng(seed)
-    sizes = np.exp(rng.uniform(*np.log(_GROUP_SIZES), n_authors // _GROUP_SIZES[0] + 1)).round()
+    least, most = _GROUP_SIZES
+    sizes = np.exp(rng.uniform(np.log(least), np.log(most), n_authors // least + 1)).round()
     group = np.searchsorted(np.cumsum(sizes), np.arange(n_authors), "right")
     n_groups = group[-1] + 1
     activity = np.minimum(1 + rng.pareto(2.5, n_authors), 12)

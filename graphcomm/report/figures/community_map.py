@@ -41,7 +41,9 @@ def draw_map(survey: Survey, axes: Axes) -> None:
     names = [shorten(survey.name(survey.leaders(rank)[0]), 22) for rank in range(len(sizes))]
     links = _strongest(survey.ties.between(len(sizes)))
     # A disc and the name under it move as one box.
-    half_sides = np.column_stack([np.maximum(radii, [_width(name) / 2 for name in names]), radii + _NAME_HEIGHT / 2])
+    half_sides = np.column_stack(
+        [np.maximum(radii, [_width(name) / 2 for name in names]), radii + _NAME_HEIGHT / 2]
+    )
     centres = _spread(_embed(links), half_sides + _GAP) + np.array([0, _NAME_HEIGHT / 2])
 
     pairs = np.argwhere(np.triu(links))

@@ -128,12 +128,16 @@ def _draw_column(axes: Axes, x: int, column: Column, ranks: np.ndarray) -> Spans
     for (block, rank), count in slices.items():
         spans.tops[block, rank] = top = filled + block * gap
         height, alpha = count * spans.unit, 0.45 if block in column.pooled else 1.0
-        axes.add_patch(Rectangle((x - _HALF_WIDTH, top), 2 * _HALF_WIDTH, height, fc=colour(rank), alpha=alpha, lw=0))
+        axes.add_patch(
+            Rectangle((x - _HALF_WIDTH, top), 2 * _HALF_WIDTH, height, fc=colour(rank), alpha=alpha, lw=0)
+        )
         filled += height
     return spans
 
 
-def _draw_ribbons(axes: Axes, x: int, ribbons: list[tuple[tuple[int, ...], int]], left: Spans, right: Spans) -> None:
+def _draw_ribbons(
+    axes: Axes, x: int, ribbons: list[tuple[tuple[int, ...], int]], left: Spans, right: Spans
+) -> None:
     left_free, right_free = dict(left.tops), dict(right.tops)
     across = [x + _HALF_WIDTH, x + 0.5, x + 0.5, x + 1 - _HALF_WIDTH]
     codes = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 3]
