@@ -1,0 +1,63 @@
+"""Write a case's input to a file. This has a process of its own, so that no case pays for its memory."""
+
+import json
+import pickle
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import graphcomm as gcm
+from benchmarks import datasets
+from benchmarks.peers import edges_of
+from benchmarks.speed.cases import SHAPES, Case
+from graphcomm.synthetic import planted_views
+
+EDGES_PER_NODE = 9.2
+
+
+def graph_of(case: Case, data: Path) -> gcm.MultiViewGraph:
+    if case.data == "dblp":
+        return gcm.from_affiliations(datasets.dblp_authorship(data), "author", "paper", "venue")
+    if case.data not in ("planted", *SHAPES):
+        return datasets.real_sets(data)[case.data].graph
+    planted = planted_views(round(case.size / EDGES_PER_NODE), [0.2, 0.3, 0.4, 0.5], degree=7, coverage=0.7)
+    return planted.graph if case.data == "planted" else reshaped(planted.edges, case.data)
+
+
+def reshaped(edges: pd.DataFrame, shape: str) -> gcm.MultiViewGraph:
+    """As many edges, in one of the `SHAPES`."""
+    rng = np.random.default_rng(0)
+    if shape == "500 views":
+        codes = edges["view"].cat.codes.to_numpy(int)
+        return gcm.from_edges(edges.assign(view=125 * codes + rng.integers(125, size=len(edges))))
+    nodes = np.union1d(edges["source"], edges["target"])
+    kept = edges.iloc[rng.permutation(len(edges))[len(nodes) :]]
+    if shape == "hub":
+        spokes = pd.DataFrame({"source": nodes[0], "target": nodes[1:], "view": "v0"})
+        return gcm.from_edges(pd.concat([kept, spokes]))
+    everyone = gcm.from_affiliations(pd.DataFrame({"node": nodes, "group": 0}))
+    return gcm.combine(gcm.from_edges(kept, nodes=nodes), everyone)
+
+
+def write_input(case: Case, data: Path, path: Path) -> None:
+    """Store the case's graph in the form that the suffix of `path` names."""
+    held = graph = graph_of(case, data)
+    if path.suffix != ".graph":
+        held = datasets.Labelled(graph, np.empty(0), np.empty(0)).matrices
+    if path.suffix in (".table", ".csv"):
+        columns = ("source", "target", "weight")
+        views = [
+            pd.DataFrame(dict(zip(columns, edges_of(matrix), strict=True))).assign(view=view)
+            for view, matrix in held.items()
+        ]
+        held = pd.concat(views, ignore_index=True)
+    if path.suffix == ".csv":
+        held.to_csv(path, index=False)
+    else:
+        path.write_bytes(pickle.dumps(held))
+
+
+if __name__ == "__main__":
+    write_input(Case(*json.loads(sys.argv[1])), Path(sys.argv[2]), Path(sys.argv[3]))
