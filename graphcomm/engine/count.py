@@ -56,7 +56,7 @@ def without_crumbs(network: Network, count: int) -> np.ndarray:
 
 
 def with_crumbs(labels: np.ndarray, main: np.ndarray, n_nodes: int) -> np.ndarray:
-    """Labels for all nodes. Nothing links crumbs to any community, so they go where they meet fewest nodes."""
+    """Labels for all nodes. Crumbs have no link to follow, so they go where they meet fewest nodes."""
     every = np.full(n_nodes, np.bincount(labels).argmin(), np.int32)
     every[main] = labels
     return every

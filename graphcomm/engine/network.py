@@ -1,9 +1,10 @@
 """The weighted graph that kernels work on."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import block_diag, csr_array
 
 from graphcomm.engine.runtime import kernel
 
@@ -57,7 +58,9 @@ class Network(NamedTuple):
     groups: Groups
 
     @classmethod
-    def of(cls, pairs: csr_array, strength: np.ndarray | None = None, groups: Groups | None = None) -> "Network":
+    def of(
+        cls, pairs: csr_array, strength: np.ndarray | None = None, groups: Groups | None = None
+    ) -> "Network":
         """From a symmetric matrix without a diagonal. `strength` defaults to its row sums."""
         return cls(
             pairs.indptr.astype(np.int64, copy=False),
@@ -77,7 +80,9 @@ class Network(NamedTuple):
 
     def pairs(self) -> csr_array:
         """The listed pairs as a matrix, which shares this network's arrays: do not change it in place."""
-        return csr_array((self.weights, self.indices, self.indptr.astype(np.int32)), shape=(self.n_nodes,) * 2)
+        return csr_array(
+            (self.weights, self.indices, self.indptr.astype(np.int32)), shape=(self.n_nodes,) * 2
+        )
 
     def plus(self, pairs: csr_array) -> "Network":
         """With further pairs, which do not count toward `strength`."""
@@ -87,6 +92,23 @@ class Network(NamedTuple):
         """The network among `nodes`, which keep their whole strength."""
         groups = Groups.of(self.groups.matrix()[:, nodes]) if self.has_groups else None
         return Network.of(self.pairs()[nodes][:, nodes], self.strength[nodes], groups)
+
+
+def side_by_side(networks: Sequence[Network]) -> Network:
+    """One network that holds these, in order, with no link between them."""
+    if len(networks) == 1:
+        return networks[0]
+    first = offsets(np.array([network.n_nodes for network in networks])).tolist()
+    groups = Groups.none(first[-1])
+    if any(network.has_groups for network in networks):
+        groups = Groups.of(block_diag([network.groups.matrix() for network in networks], format="csr"))
+    return Network(
+        offsets(np.concatenate([np.diff(network.indptr) for network in networks])),
+        np.concatenate([network.indices + shift for network, shift in zip(networks, first, strict=False)]),
+        np.concatenate([network.weights for network in networks]),
+        np.concatenate([network.strength for network in networks]),
+        groups,
+    )
 
 
 def list_small_groups(groups: csr_array) -> tuple[csr_array, csr_array]:

@@ -117,6 +117,23 @@ class Stack:
         """The running total of the views' sizes, for `run_blocks`."""
         return offsets(np.array([view.edges.nnz + view.groups.nnz for view in self.views]))
 
+    @cached_property
+    def reach(self) -> np.ndarray:
+        """The running total, over views, of all entries in the rows of the view's nodes."""
+        return offsets(self.by_view(np.diff(self.network.indptr)[self.slot_node]).astype(np.int64))
+
+    @cached_property
+    def _large_groups(self) -> csr_array:
+        return self.network.groups.matrix()
+
+    def groups_of(self, view: int) -> Groups:
+        """One view's large groups, in its own numbering."""
+        nodes = self.slot_node[self.slots(view)]
+        first, stop = np.searchsorted(self.group_view, [view, view + 1])
+        return (
+            Groups.of(self._large_groups[first:stop][:, nodes]) if stop > first else Groups.none(len(nodes))
+        )
+
     def slots(self, view: int) -> slice:
         return slice(self.view_ptr[view], self.view_ptr[view + 1])
 

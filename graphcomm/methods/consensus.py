@@ -17,7 +17,8 @@ from graphcomm.model.ids import as_partition
 
 # From a warm start, a node or part of a community moves only to gain this share of its strength.
 INERTIA = 0.05
-# An earlier calibration holds while the graph's size is within this factor, and modularity this share, of then.
+# An earlier calibration holds while the graph's size stays within this factor of what it was, and its
+# modularity above this share.
 SAME_SIZE, SAME_FIT = 1.25, 0.95
 # A warm start is given up if a search from scratch finds this much more modularity.
 LAG = 0.01

@@ -13,7 +13,7 @@ from graphcomm.methods.problem import Problem, Solution
 
 class Parameters(BaseModel):
     regularisation: float = Field(default=0.25, ge=0, allow_inf_nan=False)
-    """The share of the mean strength that is added to each node's. 0 is plain normalised spectral clustering."""
+    """The share of the mean strength that is added to each node's; 0 for the plain normalised form."""
 
 
 def solve(problem: Problem) -> Solution:
@@ -23,7 +23,7 @@ def solve(problem: Problem) -> Solution:
     weighted = weigh(problem, rng)
     network, count = weighted.network, problem.n_communities
     if count is None:
-        # Leiden says how many communities there are. Its small ones, mostly whole components, stay as they are.
+        # Leiden gives the count. Its small communities, mostly whole components, stay as they are.
         labels = partition(problem, weighted, rng).labels
         is_large = sizeable(network, labels)
         main, n_clusters = np.flatnonzero(is_large[labels]), int(is_large.sum())

@@ -19,6 +19,8 @@ from graphcomm.engine.quality import Fit, entropy
 STEP, LOWEST = 2**0.5, 0.24
 # The climb has arrived when the model asks for no more than this factor again.
 ARRIVED, MAX_CLIMBS = 1.25, 4
+# Without a plateau, the climb is believed only if it ends within this factor of its first step.
+STEADY = 2.0
 # A plateau: over a doubling of the resolution, the effective number of communities grows by under 20%.
 FLAT = np.log(1.2)
 # The share of the best modularity that a natural scale must keep, and that a merely simpler partition must.
@@ -63,7 +65,7 @@ def learn_resolution(network: Network, start: np.ndarray | None, rng: np.random.
             break
     if flattest:
         return Scale(flattest.resolution, flattest.labels, on_plateau=True)
-    if top and rungs[0].modularity >= BAND * best:
+    if top and top.resolution < STEADY * fit.resolution and rungs[0].modularity >= BAND * best:
         # With no plateau to confirm the model, go half-way from plain modularity to what it asks for.
         return Scale(top.resolution**0.5, top.labels)
     for rung, below in reversed(list(pairwise(rungs))):

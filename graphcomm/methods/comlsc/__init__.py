@@ -1,14 +1,8 @@
-"""co-MLSC: a partition per view, each improved by the others, and their consensus."""
+"""co-MLSC (Yu, Lu and Guo): a partition per view, each improved by the others, and their consensus.
 
-from pydantic import BaseModel
+docs/methods/comlsc.md has the formulas, and says which are the paper's.
+"""
 
-from graphcomm.methods.consensus import find_consensus
-from graphcomm.methods.problem import Problem, Solution
+from graphcomm.methods.comlsc.loop import Parameters, solve
 
-
-class Parameters(BaseModel):
-    borrow: bool = True
-
-
-def solve(problem: Problem) -> Solution:
-    return find_consensus(problem)
+__all__ = ["Parameters", "solve"]

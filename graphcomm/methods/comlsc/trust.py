@@ -1,0 +1,102 @@
+"""How far one view may borrow another's edges.
+
+lift(A, P) = (f - e)/(1 - e) says how well a partition P explains a view A, over the nodes in both. View v
+trusts view u by lift(A_v, P_u) / lift(A_v, P_v), where each P is found in its view alone. Trust is capped
+at 1 and takes the larger of the two directions, since a sparse view explains little however right it is.
+"""
+
+import numpy as np
+
+from graphcomm.engine import memory
+from graphcomm.engine.network import Members, Network
+from graphcomm.engine.runtime import kernel, run_blocks
+from graphcomm.engine.stack import Stack
+
+# The lift is lowered by this many standard errors, which shrinks trust where two views share little.
+CAUTION = 2.0
+# Trust below this is none, and a view borrows from no more views than this. Both bound the work.
+LEAST_TRUST, MAX_LENDERS = 0.05, 8
+
+
+def find_trust(stack: Stack, labels: np.ndarray) -> np.ndarray:
+    """A symmetric views × views matrix with a zero diagonal, from a label per slot."""
+    n_views = stack.n_views
+    memory.require(12 * n_views**2, f"comparing {n_views:,} views with each other")
+    members = Members.of(labels, len(labels))
+    lift = np.empty((n_views, n_views), np.float32)
+
+    def measure(first: int, stop: int) -> None:
+        label_of = np.full(stack.network.n_nodes, -1, np.int32)
+        link, touched = np.zeros(n_views), np.empty(n_views + 1, np.int32)
+        for view in range(first, stop):
+            part, sums = stack.slots(view), np.zeros((4, n_views))
+            nodes = stack.slot_node[part]
+            label_of[nodes] = labels[part]
+            ordered = stack.slot_node[members.nodes[part]]
+            _add_up(stack.network, stack.entry_view, ordered, label_of, link, touched, *sums)
+            label_of[nodes] = -1
+            lift[view] = _cautious_lift(*sums)
+
+    run_blocks(measure, stack.reach)
+    own = np.maximum(lift.diagonal(), 1e-3)
+    trust = np.minimum(lift / own, 1)
+    trust = np.maximum(trust, trust.T)
+    np.fill_diagonal(trust, 0)
+    trust[trust < LEAST_TRUST] = 0
+    return trust
+
+
+def lenders(trust: np.ndarray) -> np.ndarray:
+    """One view's row of trust, with only the most trusted views left."""
+    kept = np.zeros_like(trust)
+    best = np.argsort(-trust, kind="stable")[:MAX_LENDERS]
+    kept[best] = trust[best]
+    return kept
+
+
+def _cautious_lift(
+    entries: np.ndarray, total: np.ndarray, inside: np.ndarray, squares: np.ndarray
+) -> np.ndarray:
+    total, n_edges = np.maximum(total, 1e-30), entries / 2
+    share, chance = inside / total, squares / total**2
+    smoothed = (share * n_edges + 1) / (n_edges + 2)
+    error = np.sqrt(smoothed * (1 - smoothed) / np.maximum(n_edges, 1e-9))
+    return np.maximum(share - chance - CAUTION * error, 0) / np.maximum(1 - chance, 1e-9)
+
+
+@kernel
+def _add_up(
+    network: Network,
+    entry_view: np.ndarray,
+    nodes: np.ndarray,
+    label_of: np.ndarray,
+    link: np.ndarray,
+    touched: np.ndarray,
+    entries: np.ndarray,
+    total: np.ndarray,
+    inside: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """For every view, among `nodes` (sorted by label): its entries, its weight, the part inside
+    communities, and the sum of the communities' squared strengths."""
+    n_touched = 0
+    for index in range(len(nodes)):
+        node = nodes[index]
+        for entry in range(np.uint64(network.indptr[node]), np.uint64(network.indptr[node + 1])):
+            label, view, weight = (
+                label_of[np.uint32(network.indices[entry])],
+                entry_view[entry],
+                network.weights[entry],
+            )
+            if label >= 0 and weight > 0:
+                touched[n_touched] = view
+                n_touched += link[view] == 0
+                link[view] += weight
+                entries[view] += 1
+                inside[view] += weight * (label == label_of[node])
+        if index + 1 == len(nodes) or label_of[nodes[index + 1]] != label_of[node]:
+            for view in touched[:n_touched]:
+                total[view] += link[view]
+                squares[view] += link[view] ** 2
+                link[view] = 0.0
+            n_touched = 0
