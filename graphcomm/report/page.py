@@ -34,6 +34,7 @@ def render_report(survey: Survey, title: str) -> str:
         communities=tables.communities(survey, MOST_COMMUNITIES),
         views=tables.views(survey, tables.MOST_VIEWS),
         ignored=[shorten(view) for view, weight in result.view_weights.items() if weight < _IGNORED_BELOW],
+        has_groups=result.graph and any(view.groups.nnz for view in result.graph.views.values()),
         bridges=tables.bridges(survey),
         uncertain=tables.uncertain(survey),
         uncertain_below=UNCERTAIN_BELOW,
@@ -74,6 +75,11 @@ def _render(template: str, survey: Survey, **values: Any) -> str:
     )
 
 
+def _percent(share: float) -> str:
+    """A whole percentage that never rounds some to none, or most to all."""
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 < share < 1 - 1e-9 else f"{share:.0%}"
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -86,7 +92,7 @@ def _environment() -> Environment:
     environment.filters.update(
         whole="{:,}".format,
         fixed=lambda value, places=2: f"{value:z.{places}f}",
-        percent=lambda share: f"{share:.1%}" if 0 < share < 0.01 else f"{share:.0%}",
+        percent=_percent,
         counted=lambda count, one, many=None: f"{count:,} {one if count == 1 else many or one + 's'}",
     )
     return environment

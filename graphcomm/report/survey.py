@@ -78,6 +78,12 @@ class Survey:
         """The views that pictures show."""
         return self.largest_views(MOST_VIEWS_DRAWN)
 
+    @cached_property
+    def views_differ(self) -> bool:
+        """False where each view's partition is just the consensus, as with most methods but co-MLSC."""
+        parts = self.result.view_labels.parts.values()
+        return len(parts) > 1 and any((part.labels != self.result.labels[part.nodes]).any() for part in parts)
+
     def view_labels_at(self, view: str, nodes: np.ndarray) -> np.ndarray:
         """The ids that `nodes` have in `view`, with -1 for those outside it."""
         return look_up(*self.result.view_labels.parts[view], nodes)[1]

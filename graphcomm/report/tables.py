@@ -18,7 +18,7 @@ _LEADERS = 4
 _HOME_VIEWS = 2
 _NODES = 12
 _BRIDGE_CANDIDATES = 300
-_CHANGES = 30
+_CHANGES, _MOVED = 30, 8
 _INDEX_BYTES = 1_800_000
 
 
@@ -100,7 +100,7 @@ def changes(survey: Survey) -> Row | None:
         living = [tag(survey, rank) for rank in np.flatnonzero(np.isin(survey.ids, ids))[:_CHANGES].tolist()]
         gone = [Tag(each, FAINT) for each in ids[~np.isin(ids, survey.ids)][:_CHANGES].tolist()]
         kinds[kind] = {"count": len(ids), "tags": (living + gone)[:_CHANGES]}
-    moved = found.moved_nodes[np.argsort(-survey.ties.strength[found.moved_nodes], kind="stable")[:_NODES]]
+    moved = found.moved_nodes[np.argsort(-survey.ties.strength[found.moved_nodes], kind="stable")[:_MOVED]]
     return {"moved": found.moved, "share": found.moved_share, "kinds": kinds, "nodes": _nodes(survey, moved)}
 
 

@@ -19,7 +19,7 @@ _LINKS_PER_DISC = 3
 # The frame, in points when the picture has its usual size.
 _WIDTH, _HEIGHT = 780.0, 435.0
 _FILL = 0.18  # The share of the frame that the discs cover.
-_LARGEST_RADIUS = 70.0
+_LARGEST_RADIUS = 58.0
 _FONT_SIZE = 8.0
 _NAME_HEIGHT = 12.0
 _GAP = 5.0

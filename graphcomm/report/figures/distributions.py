@@ -19,10 +19,8 @@ def draw_sizes(survey: Survey, axes: Axes) -> None:
         return
     bounds = _round_bounds(sizes[-1], sizes[0])
     counts = np.histogram(sizes, bounds)[0]
-    bars = axes.bar(np.arange(len(counts)), counts, width=0.9, align="edge", color=ACCENT)
-    axes.bar_label(bars, [f"{count:,}" if count else "" for count in counts], color=MUTED, size=8, padding=2)
-    axes.set_xticks(np.arange(len(bounds)) - 0.05, [f"{bound:,}" for bound in bounds], size=8)
-    _name_axes(axes, "members", "communities")
+    _draw_bars(axes, counts, [f"{bound:,}" for bound in bounds], [ACCENT])
+    axes.set(xlabel="members", ylabel="communities")
 
 
 def _round_bounds(least: int, most: int) -> np.ndarray:
@@ -37,14 +35,17 @@ def _round_bounds(least: int, most: int) -> np.ndarray:
 
 def draw_confidence(survey: Survey, axes: Axes) -> None:
     """Nodes by confidence, with the uncertain ones set off."""
-    counts, bounds = np.histogram(survey.result.confidence[survey.ranks >= 0], bins=20, range=(0, 1))
+    counts, bounds = np.histogram(survey.result.confidence[survey.ranks >= 0], bins=10, range=(0, 1))
     colours = [colour(1) if bound < UNCERTAIN_BELOW else ACCENT for bound in bounds[:-1]]
-    axes.bar(bounds[:-1], counts, width=0.045, align="edge", color=colours)
-    _name_axes(axes, "confidence", "nodes")
+    _draw_bars(axes, counts, [f"{bound:.1f}" for bound in bounds], colours)
+    axes.set(xlabel="confidence", ylabel="nodes")
 
 
-def _name_axes(axes: Axes, across: str, up: str) -> None:
-    axes.set(xlabel=across, ylabel=up)
+def _draw_bars(axes: Axes, counts: np.ndarray, bounds: list[str], colours: list[str]) -> None:
+    """Each bar carries its count, since one bar often dwarfs the rest."""
+    bars = axes.bar(np.arange(len(counts)) + 0.5, counts, width=0.9, color=colours)
+    axes.bar_label(bars, [f"{count:,}" if count else "" for count in counts], color=MUTED, size=8, padding=2)
+    axes.set_xticks(range(len(bounds)), bounds, size=8)
     axes.margins(x=0.02, y=0.12)
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.yaxis.set_major_formatter("{x:,.0f}")

@@ -29,8 +29,8 @@ def draw_weights(survey: Survey, axes: Axes) -> None:
 def draw_agreement(survey: Survey, axes: Axes) -> None:
     """A square per pair of views, the darker the more alike their partitions."""
     views = survey.main_views
-    if len(views) < 2:
-        say_why_empty(axes, "Agreement needs two views.")
+    if not survey.views_differ:
+        say_why_empty(axes, "There are no two views with partitions of their own.")
         return
     scores = survey.agreement
     places = np.arange(len(views))
