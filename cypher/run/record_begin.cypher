@@ -3,6 +3,8 @@ MERGE (run:GraphcommRun {label: $label, property: $property, number: $number})
 SET run += $record, run.status = 'writing', run.started = datetime() - duration({milliseconds: $elapsed})
 WITH run
 MATCH (earlier:GraphcommRun {label: $label, property: $property})
-WHERE earlier.number < $number AND (earlier.status = 'writing' OR earlier.edge_sample IS NOT NULL)
+WHERE earlier.number = $number - 1 OR earlier.number <= $number - $history
 SET earlier.status = CASE earlier.status WHEN 'writing' THEN 'interrupted' ELSE earlier.status END,
     earlier.edge_sample = null
+WITH earlier WHERE earlier.number <= $number - $history
+DETACH DELETE earlier

@@ -6,13 +6,15 @@ from typing import Any
 
 import neo4j
 
-from graphcomm.adapters.neo4j.read import read_graph
-from graphcomm.adapters.neo4j.run import Run
+from graphcomm.adapters.neo4j.read import read_selection
 from graphcomm.adapters.neo4j.write import Writer
+from graphcomm.adapters.neo4j.write.run import Run
 from graphcomm.detection import detect
 from graphcomm.errors import InputError
 from graphcomm.jobs.job import Job
+from graphcomm.model.graph import MultiViewGraph
 from graphcomm.model.lasting import carry_ids
+from graphcomm.options import DetectOptions
 
 
 def enrich(
@@ -74,30 +76,31 @@ def run_job(driver: neo4j.Driver, job: Job, previous: Any = None) -> Run:
     writer = Writer(driver, job.writing)
     with writer.turn():
         with writer.timed("read"):
-            owned = writer.last.properties
-            # With a `where`, nodes that left the selection may hold our properties, and all must be read.
-            along = not (owned and job.selection.where)
-            reading = read_graph(
-                writer.connection,
-                job.selection,
-                owned if along else (),
-                job.detection.method,
-                job.detection.n_jobs,
+            graph = read_selection(
+                writer.connection, job.selection, job.detection.method, job.detection.n_jobs
             )
-            graph = reading.graph
             writer.check_edges(graph)
-            earlier = writer.read_stored(
-                graph.nodes, graph.views, job.inputs, reading.stored if along else None
-            )
+            earlier = writer.read_stored(graph.nodes, graph.views, job.inputs, just_read=True)
+        options = dict(job.detection) | _links_among(graph, job.detection)
         # Another program's labels say nothing about our search, and half of a fresh search is a poor start.
         poor_start = writer.adopts_ids or (writer.last.was_cut_short and writer.last.searched_afresh)
         warm = job.detection.warm_start and not poor_start
         with writer.timed("detect"):
             if previous is None:
-                result = detect(graph, previous=earlier, **dict(job.detection) | {"warm_start": warm})
+                result = detect(graph, previous=earlier, **options | {"warm_start": warm})
             else:
-                result = carry_ids(detect(graph, previous=previous, **dict(job.detection)), earlier)
+                result = carry_ids(detect(graph, previous=previous, **options), earlier)
         run = writer.write(result, searched_afresh=not (warm and writer.last.number))
     if job.report:
         run.result.report(job.report)
     return run
+
+
+def _links_among(graph: MultiViewGraph, options: DetectOptions) -> dict[str, Any]:
+    """The linked pairs, in which text that is no key stands for the key that reads so, as flags need."""
+    links = {name: pairs for name in ("must_link", "cannot_link") if (pairs := getattr(options, name))}
+    keys: dict[Any, Any] = {str(key): key for key in graph.nodes} if links else {}
+    return {
+        name: [[key if key in graph.positions else keys.get(key, key) for key in pair] for pair in pairs]
+        for name, pairs in links.items()
+    }

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from graphcomm.adapters.neo4j.run import WriteOptions
 from graphcomm.adapters.neo4j.selection import Name, Selection
+from graphcomm.adapters.neo4j.write.run import WriteOptions
 from graphcomm.errors import InputError, unknown
 from graphcomm.methods import METHODS, load_method
 from graphcomm.model.properties import PropertyNames, protect_inputs

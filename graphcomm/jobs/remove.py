@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import neo4j
 
-from graphcomm.adapters.neo4j.batches import BatchWriter
 from graphcomm.adapters.neo4j.connection import Connection
 from graphcomm.adapters.neo4j.nodes import read_properties
 from graphcomm.adapters.neo4j.queries import query
-from graphcomm.adapters.neo4j.run import WriteOptions
 from graphcomm.adapters.neo4j.selection import ELEMENT_ID
-from graphcomm.adapters.neo4j.stored import Stored, names_in_use
-from graphcomm.adapters.neo4j.updates import Updates
 from graphcomm.adapters.neo4j.write import Writer
+from graphcomm.adapters.neo4j.write.batches import BatchWriter
+from graphcomm.adapters.neo4j.write.run import WriteOptions
+from graphcomm.adapters.neo4j.write.stored import Stored, names_in_use
+from graphcomm.adapters.neo4j.write.updates import Updates
 from graphcomm.options import validated
 
 

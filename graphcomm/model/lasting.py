@@ -270,4 +270,4 @@ def _checked_id(node: Hashable, value: Any) -> int:
         return NO_ID
     if not isinstance(value, int | np.integer) or not -_ID_LIMIT <= value < _ID_LIMIT:
         raise InputError(f"previous gives node {node!r} the id {value!r}; ids must be 64-bit integers")
-    return value
+    return int(value)

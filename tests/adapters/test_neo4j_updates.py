@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphcomm.adapters.neo4j.updates import Updates, within_tolerance
+from graphcomm.adapters.neo4j.write.updates import Updates, within_tolerance
 from graphcomm.model.properties import Column, PropertyNames
 
 tables = st.dictionaries(st.sampled_from("abcd"), st.dictionaries(st.integers(0, 30), st.integers(-2, 1)))

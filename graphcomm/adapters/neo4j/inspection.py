@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from graphcomm.adapters.neo4j import records
 from graphcomm.adapters.neo4j.catalog import Catalog, node, relationship
 from graphcomm.adapters.neo4j.connection import Connection
 from graphcomm.adapters.neo4j.keys import check_key, indexes, unique_key_statement
@@ -16,7 +15,8 @@ from graphcomm.adapters.neo4j.queries import Cypher, query
 from graphcomm.adapters.neo4j.read import read_selection
 from graphcomm.adapters.neo4j.read.links import stored_rows
 from graphcomm.adapters.neo4j.selection import ELEMENT_ID, Selection
-from graphcomm.adapters.neo4j.stored import names_in_use
+from graphcomm.adapters.neo4j.write import records
+from graphcomm.adapters.neo4j.write.stored import names_in_use
 from graphcomm.engine import memory
 from graphcomm.errors import InputError
 from graphcomm.model.properties import MAX_DEFAULT_VIEWS, PropertyNames

@@ -93,6 +93,19 @@ def test_sigterm_stops_a_run_and_frees_the_lease(driver, edges, neo4j_environmen
     assert_holds(driver, gcm.enrich(driver, "Node", method="leiden").result)
 
 
+def test_a_frozen_run_is_taken_over_and_writes_no_more_when_it_wakes(driver, edges, neo4j_environment):
+    with started([*COMMAND, "--option=lease_seconds=2"]) as process:
+        with locked(driver, "n.id > 390"):
+            wait_for(lambda: blocked_batches(driver))
+            process.send_signal(signal.SIGSTOP)
+        # Its batch now holds the locks on the last nodes, and its client will never commit it.
+        after_the_lease_expires(driver)
+        run = gcm.enrich(driver, "Node", method="leiden", n_communities=2, max_change=1, timeout=30)
+        process.send_signal(signal.SIGCONT)
+        assert process.wait(60) == 4, process.stdout.read()
+    assert_holds(driver, run.result, exact=False)
+
+
 def test_of_two_jobs_started_together_one_is_busy(driver, edges, neo4j_environment):
     with started(COMMAND) as first, started(COMMAND) as second:
         with locked(driver, "n.id > 390"):

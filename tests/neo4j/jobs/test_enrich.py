@@ -91,8 +91,8 @@ def test_nodes_outside_the_selection_have_no_label(driver, edges):
     labelled = value(driver, "MATCH (n:Node) RETURN count(n.community)")
     run = gcm.enrich(driver, "Node", parameters={"below": 300}, **options)
     assert run.nodes_cleared == labelled - len(run.result.nodes)
-    outside = "MATCH (n:Node) WHERE n.id IS NULL OR n.id >= 300 UNWIND keys(n) AS name RETURN collect(DISTINCT name)"
-    assert sorted(value(driver, outside)) == ["id", "note"]
+    outside = "MATCH (n:Node) WHERE n.id IS NULL OR n.id >= 300 UNWIND keys(n) AS name"
+    assert sorted(value(driver, f"{outside} RETURN collect(DISTINCT name)")) == ["id", "note"]
 
 
 def test_a_node_deleted_in_mid_run_is_counted_and_has_no_heir(driver, edges, monkeypatch):
@@ -138,8 +138,8 @@ def test_a_night_on_which_most_nodes_move_is_refused(driver, edges):
 
 def test_20000_rows_land_in_transactions_of_2_mib(capped_driver, caplog):
     table = planted_views(20_000, mixing=[0.1, 0.2], degree=2).edges
-    store_nodes(capped_driver, range(20_000), batch=500)
-    store_edges(capped_driver, table, batch=500)
+    store_nodes(capped_driver, range(20_000), batch=400)
+    store_edges(capped_driver, table, batch=400)
     with caplog.at_level(logging.INFO, "graphcomm"):
         run = gcm.enrich(capped_driver, "Node", method="leiden")
     assert "ran out of transaction memory" in caplog.text

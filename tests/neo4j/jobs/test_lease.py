@@ -6,7 +6,7 @@ import pytest
 
 import graphcomm as gcm
 from graphcomm.adapters.neo4j.connection import Connection
-from graphcomm.adapters.neo4j.lease import Lease
+from graphcomm.adapters.neo4j.write.lease import Lease
 from tests.neo4j.jobs.database import between_read_and_write, blocked_batches, column, value, wait_for
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from graphcomm.adapters.neo4j.connection import TransactionTooLargeError
 from graphcomm.adapters.neo4j.keys import key_of
-from graphcomm.adapters.neo4j.lease import RELEASE_SECONDS, Lease
 from graphcomm.adapters.neo4j.queries import Cypher, query, quote
-from graphcomm.adapters.neo4j.updates import Updates
+from graphcomm.adapters.neo4j.write.lease import RELEASE_SECONDS, Lease
+from graphcomm.adapters.neo4j.write.updates import Updates
 
 logger = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
-from graphcomm.adapters.neo4j.batches import BATCH_SIZE
 from graphcomm.adapters.neo4j.connection import RETRY_SECONDS, TRANSACTION_SECONDS
-from graphcomm.adapters.neo4j.lease import LEASE_SECONDS, WRITERS
 from graphcomm.adapters.neo4j.selection import Name
-from graphcomm.adapters.neo4j.updates import TOLERANCE
+from graphcomm.adapters.neo4j.write.batches import BATCH_SIZE
+from graphcomm.adapters.neo4j.write.lease import LEASE_SECONDS, WRITERS
+from graphcomm.adapters.neo4j.write.updates import TOLERANCE
 from graphcomm.model.lasting import Changes
 from graphcomm.model.properties import run_totals
 from graphcomm.model.result import Communities

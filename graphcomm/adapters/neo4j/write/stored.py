@@ -8,7 +8,7 @@ import numpy as np
 
 from graphcomm.adapters.neo4j.connection import Connection
 from graphcomm.adapters.neo4j.queries import query
-from graphcomm.adapters.neo4j.records import Handover
+from graphcomm.adapters.neo4j.write.records import Handover
 from graphcomm.model.lasting import NO_ID, EarlierIds, held_ids
 from graphcomm.model.properties import Column, PropertyNames
 

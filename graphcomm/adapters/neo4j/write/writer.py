@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -10,17 +10,17 @@ from typing import Any
 import neo4j
 import numpy as np
 
-from graphcomm.adapters.neo4j import drift, records
-from graphcomm.adapters.neo4j.batches import BatchWriter
 from graphcomm.adapters.neo4j.connection import Connection
 from graphcomm.adapters.neo4j.keys import check_key
-from graphcomm.adapters.neo4j.lease import Lease
 from graphcomm.adapters.neo4j.nodes import read_properties
 from graphcomm.adapters.neo4j.queries import query, quote
-from graphcomm.adapters.neo4j.run import Run, WriteOptions
 from graphcomm.adapters.neo4j.selection import ELEMENT_ID
-from graphcomm.adapters.neo4j.stored import Stored, names_in_use
-from graphcomm.adapters.neo4j.updates import Updates, within_tolerance
+from graphcomm.adapters.neo4j.write import drift, records
+from graphcomm.adapters.neo4j.write.batches import BatchWriter
+from graphcomm.adapters.neo4j.write.lease import Lease
+from graphcomm.adapters.neo4j.write.run import Run, WriteOptions
+from graphcomm.adapters.neo4j.write.stored import Stored, names_in_use
+from graphcomm.adapters.neo4j.write.updates import Updates, within_tolerance
 from graphcomm.errors import InputError, RefusedError
 from graphcomm.model.graph import MultiViewGraph
 from graphcomm.model.lasting import Changes, EarlierIds, carry_ids
@@ -100,12 +100,11 @@ class Writer:
         nodes: Sequence[Hashable],
         views: Collection[str],
         inputs: Collection[str] = (),
-        in_hand: Mapping[str, list[Any]] | None = None,
+        just_read: bool = False,
     ) -> EarlierIds:
         """Make sure that the properties are ours to write, and return the ids that they hold.
 
-        `in_hand` has our properties beside `nodes`, where those were read with the graph and no other node
-        can have them.
+        Nodes that were `just_read` from the database need not be looked for, which saves a first run a scan.
         """
         options, owned = self.options, self.last.properties
         self.written = self.names.written(self.names.chosen_views(views, options.write_views, owned))
@@ -115,9 +114,10 @@ class Writer:
         self.foreign = names_in_use(self.connection, options.label, sorted({*self.written} - {*owned}))
         protect_foreign(self.foreign, options.overwrite)
 
-        found, values = nodes, in_hand
-        if values is None or self.foreign:
-            found, values = read_properties(self.connection, options.label, options.key, owned + self.foreign)
+        held = owned + self.foreign
+        found, values = nodes, dict[str, list[Any]]()
+        if held or not just_read:
+            found, values = read_properties(self.connection, options.label, options.key, held)
         self.stored = Stored.lined_up(nodes, found, values, self.names)
         if self.stored.missing.all():
             examples = [repr(keys[0]) if keys else "none" for keys in (nodes, found)]
@@ -132,13 +132,17 @@ class Writer:
         """Whether the stored ids are another program's, which this run takes over."""
         return self.names.community in self.foreign
 
+    @property
+    def _last_sample(self) -> list[int]:
+        """The last run's edges can be found again only by the same key, and by one that lasts."""
+        return self.last.edge_sample if self.last.key == self.options.key != ELEMENT_ID else []
+
     def check_edges(self, graph: MultiViewGraph) -> None:
         """Refuse a graph that has lost too many of the last run's edges."""
         limit, last = self.options.max_change, self.last
         if limit is None or limit >= 1 or last.edges is None:
             return
-        same_keys = last.key == self.options.key != ELEMENT_ID
-        gone = drift.share_gone(graph, last.edges, last.edge_sample if same_keys else ())
+        gone = drift.share_gone(graph, last.edges, self._last_sample)
         if gone > limit:
             raise RefusedError(
                 f"at least {gone:.0%} of the last run's {last.edges:,} edges are gone (there are now "
@@ -204,7 +208,11 @@ class Writer:
 
     def _begin(self, run: Run, searched_afresh: bool) -> None:
         """Record the names and the ids that the batches will use, so that a crash can lose neither."""
-        result, graph = run.result, run.result.graph
+        result, graph, last = run.result, run.result.graph, self.last
+        if graph:
+            edges, sample = graph.n_edges, drift.sample_edges(graph)
+        else:  # A loaded result knows no edges, and must not switch off the next run's check.
+            edges, sample = last.edges, self._last_sample
         handover = records.Handover(
             number=self.last.number + 1,
             key=self.options.key,
@@ -213,19 +221,20 @@ class Writer:
             counted_views=list(result.next_view_ids),
             next_view_ids=list(result.next_view_ids.values()),
             fingerprint=result.fingerprint,
-            edges=graph.n_edges if graph else None,
-            edge_sample=drift.sample_edges(graph) if graph else [],
+            edges=edges,
+            edge_sample=sample,
             searched_afresh=searched_afresh,
             moving_share=run.changes.moved_share,
         )
+        record = records.describe(result, handover)
         elapsed = round(1000 * (time.perf_counter() - self._began))
-        self._record("run/record_begin", records.describe(result, handover), elapsed=elapsed)
+        self._record("run/record_begin", record, elapsed=elapsed, history=self.options.history)
 
     def _complete(self, run: Run) -> Run:
         # What was cleared is ours no longer: if that name comes back, it is someone else's.
         fields = ("properties", "nodes_written", "nodes_missing", "nodes_cleared", "repaired")
         record = {name: getattr(run, name) for name in fields}
-        self._record("run/record_complete", record, history=self.options.history)
+        self._record("run/record_complete", record)
         if run.nodes_missing:
             logger.warning("%s nodes of the result are not in the database", f"{run.nodes_missing:,}")
         return run

@@ -10,6 +10,7 @@ import os
 import signal
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
@@ -18,7 +19,7 @@ from uuid import uuid4
 
 import neo4j
 
-from graphcomm.adapters.neo4j.connection import Connection, QueryError
+from graphcomm.adapters.neo4j.connection import Connection, QueryError, TransactionTimeoutError
 from graphcomm.adapters.neo4j.queries import query
 from graphcomm.errors import BusyError, GraphcommError
 
@@ -84,14 +85,25 @@ class Lease:
         return self._transact(work)
 
     def _transact(self, work: Callable[[neo4j.Transaction], T]) -> T:
-        """Meeting a node that a rival has just deleted is no failure: the next try will not find it."""
-        for _ in range(10):
+        """Run `work` within the connection's timeout, in attempts that last no longer than the lease.
+
+        So the server frees the locks of a client that froze, or lost its network, when its lease expires.
+        """
+        brief, deadline = copy(self.connection), time.monotonic() + self.connection.timeout
+        brief.timeout = min(brief.timeout, self.seconds)
+        while True:
             try:
-                return self.connection.transact(work, write=True)
+                return brief.transact(work, write=True)
+            except TransactionTimeoutError:
+                if time.monotonic() >= deadline:
+                    raise TransactionTimeoutError(
+                        f"Neo4j did not take a write within timeout={self.connection.timeout:g} s; look for a "
+                        "transaction that locks the nodes (SHOW TRANSACTIONS), or lower batch_size"
+                    ) from None
             except QueryError as error:
-                if not error.code.endswith("EntityNotFound"):
+                # A node that someone has just deleted is no failure: the next try will not find it.
+                if not error.code.endswith("EntityNotFound") or time.monotonic() >= deadline:
                     raise
-        return self.connection.transact(work, write=True)
 
     def _claim(self) -> None:
         def contest(tx: neo4j.Transaction) -> None:
