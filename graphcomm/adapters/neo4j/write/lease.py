@@ -97,8 +97,8 @@ class Lease:
             except TransactionTimeoutError:
                 if time.monotonic() >= deadline:
                     raise TransactionTimeoutError(
-                        f"Neo4j did not take a write within timeout={self.connection.timeout:g} s; look for a "
-                        "transaction that locks the nodes (SHOW TRANSACTIONS), or lower batch_size"
+                        f"Neo4j did not take a write within timeout={self.connection.timeout:g} s; look for "
+                        "a transaction that locks the nodes (SHOW TRANSACTIONS), or lower batch_size"
                     ) from None
             except QueryError as error:
                 # A node that someone has just deleted is no failure: the next try will not find it.

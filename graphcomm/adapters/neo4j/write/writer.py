@@ -209,10 +209,9 @@ class Writer:
     def _begin(self, run: Run, searched_afresh: bool) -> None:
         """Record the names and the ids that the batches will use, so that a crash can lose neither."""
         result, graph, last = run.result, run.result.graph, self.last
-        if graph:
-            edges, sample = graph.n_edges, drift.sample_edges(graph)
-        else:  # A loaded result knows no edges, and must not switch off the next run's check.
-            edges, sample = last.edges, self._last_sample
+        # A loaded result knows no edges, and must not switch off the next run's check.
+        edges = graph.n_edges if graph else last.edges
+        sample = drift.sample_edges(graph) if graph else self._last_sample
         handover = records.Handover(
             number=self.last.number + 1,
             key=self.options.key,
