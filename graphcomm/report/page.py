@@ -34,7 +34,7 @@ def render_report(survey: Survey, title: str) -> str:
         communities=tables.communities(survey, MOST_COMMUNITIES),
         views=tables.views(survey, tables.MOST_VIEWS),
         ignored=[shorten(view) for view, weight in result.view_weights.items() if weight < _IGNORED_BELOW],
-        has_groups=result.graph and any(view.groups.nnz for view in result.graph.views.values()),
+        only_groups={bool(view.groups.nnz) for view in survey.views.values()} == {True},
         bridges=tables.bridges(survey),
         uncertain=tables.uncertain(survey),
         uncertain_below=UNCERTAIN_BELOW,

@@ -22,6 +22,7 @@ class Survey:
     """A result with its communities ranked by size, since ids may be any integers.
 
     Attributes:
+        views: The graph's views. A loaded result has none.
         ranks: Each node's community as 0 for the largest, 1 for the next, ..., or -1 for none.
         ids, sizes, terms, confidence: By rank, the id, the number of members, the term of the modularity
             and the members' mean confidence.
@@ -30,6 +31,7 @@ class Survey:
 
     def __init__(self, result: Communities) -> None:
         self.result = result
+        self.views = result.graph.views if result.graph else {}
         placed = np.flatnonzero(result.labels != NO_ID)
         ids, first, codes, sizes = np.unique(result.labels[placed], True, True, True)
         order = np.argsort(-sizes, kind="stable")
@@ -43,12 +45,11 @@ class Survey:
     @cached_property
     def ties(self) -> Ties:
         """All zero for a loaded result, which has no edges."""
-        views = self.result.graph.views if self.result.graph else {}
         # Learned weights apply to views on a common scale, and given ones to the input.
         learned = self.result.settings.get("view_weights") == "auto"
         trusted = [
             (view, self.result.view_weights[name] / (view.unit if learned else 1.0))
-            for name, view in views.items()
+            for name, view in self.views.items()
         ]
         return Ties(trusted, self.ranks, self.n_listed)
 

@@ -35,7 +35,7 @@ def tag(survey: Survey, rank: int) -> Tag:
 
 def communities(survey: Survey, count: int) -> list[Row]:
     """The `count` largest communities."""
-    views = list(survey.result.graph.views) if survey.result.graph else []
+    views = list(survey.views)
     inner = survey.ties.by_view
     rows = []
     for rank in range(min(count, survey.n_listed)):
@@ -65,7 +65,7 @@ def views(survey: Survey, count: int) -> list[Row]:
                 "name": shorten(view),
                 "weight": result.view_weights[view],
                 "nodes": len(part.nodes),
-                "edges": result.graph.views[view].n_edges if result.graph else None,
+                "edges": survey.views[view].n_edges if survey.views else None,
                 "communities": len(np.unique(part.labels[part.labels != NO_ID])),
                 "modularity": result.view_modularity[view],
             }

@@ -10,7 +10,7 @@ from graphcomm.synthetic.coauthors import coauthors
 
 @pytest.fixture(scope="session")
 def result():
-    return gcm.detect(coauthors(1200).graph)
+    return gcm.detect(coauthors(1200).graph, resolution=3.0)
 
 
 @pytest.fixture(scope="session")

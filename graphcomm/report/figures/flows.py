@@ -60,7 +60,8 @@ def draw_flows(survey: Survey, axes: Axes) -> None:
     kept = presence >= min(2, presence.max())
     ranks = ranks[kept]
     columns = [Column("consensus", ranks, frozenset())]
-    columns += [_column(view, groups[view][kept], ranks) for view in views]
+    for view in views:
+        columns.append(_column(view, groups[view][kept], ranks, columns[-1]))
 
     spans = [_draw_column(axes, x, column, ranks) for x, column in enumerate(columns)]
     for x, (left, right) in enumerate(pairwise(columns)):
@@ -91,8 +92,8 @@ def _chain(present: dict[str, np.ndarray], weights: dict[str, float]) -> list[st
     return chain
 
 
-def _column(title: str, labels: np.ndarray, ranks: np.ndarray) -> Column:
-    """Order a view's groups like the communities that they mostly hold, so that few ribbons cross."""
+def _column(title: str, labels: np.ndarray, ranks: np.ndarray, before: Column) -> Column:
+    """Order a view's groups by their main community, then by where their members were, so few ribbons cross."""
     here = labels != -1
     _, group, sizes = np.unique(labels[here], return_inverse=True, return_counts=True)
     large = sizes[group] >= _SMALLEST_BLOCK * len(group)
@@ -100,7 +101,9 @@ def _column(title: str, labels: np.ndarray, ranks: np.ndarray) -> Column:
     members = np.zeros((len(keys), MOST_COMMUNITIES), int)
     np.add.at(members, (block, ranks[here]), 1)
     pooled = keys >= len(sizes)
-    places = np.argsort(np.lexsort((-members.sum(axis=1), pooled, members.argmax(axis=1))))
+    came_from = before.blocks[here]
+    origin = np.bincount(block, came_from.clip(0)) / np.bincount(block, came_from >= 0).clip(1)
+    places = np.argsort(np.lexsort((origin, pooled, members.argmax(axis=1))))
     blocks = np.full(len(labels), -1)
     blocks[here] = places[block]
     return Column(title, blocks, frozenset(places[pooled].tolist()))
