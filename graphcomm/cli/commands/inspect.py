@@ -36,7 +36,8 @@ def inspect(
         return
     megabytes = -(-proposal.memory_bytes // 2**20)
     comments = [
-        f"{proposal.nodes:,} {proposal.job['label']} nodes; a run needs about {megabytes:,} MiB of memory.",
+        f"{proposal.nodes:,} {proposal.job['label']} nodes.",
+        f"A run needs about {megabytes:,} MiB of memory, beyond what the program itself takes.",
         "",
         f"{'nodes':>11} {'edges':>13}  view",
     ]

@@ -71,12 +71,6 @@ def from_neo4j(
     return read_selection(Connection(driver, database, timeout), selection)
 
 
-def read_graph(*arguments: Any, **options: Any) -> Any:
-    from types import SimpleNamespace
-
-    return SimpleNamespace(graph=read_selection(*arguments, **options))
-
-
 def read_selection(
     connection: Connection, selection: Selection, method: str = "leiden", n_jobs: int = -1
 ) -> MultiViewGraph:
