@@ -12,14 +12,11 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 import typer
 
 from graphcomm.errors import BusyError, GraphcommError, InputError, RefusedError
-
-if TYPE_CHECKING:
-    from graphcomm.model.result import Communities
 
 
 class Terminated(KeyboardInterrupt):
@@ -46,11 +43,15 @@ def printable(text: object) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
+def _for_stream(text: object, stream: TextIO) -> str:
+    encoding = stream.encoding or "utf-8"
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
+
+
 def say(text: object = "", *, error: bool = False) -> None:
     """Print plain text, unwrapped."""
     stream = sys.stderr if error else sys.stdout
-    encoding = stream.encoding or "utf-8"
-    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    print(_for_stream(text, stream), file=stream, flush=True)
 
 
 def print_json(value: Any) -> None:
@@ -81,13 +82,7 @@ def _cell(value: object) -> str:
         return f"{value:.3f}"
     if isinstance(value, int) and not isinstance(value, bool):
         return f"{value:,}"
-    encoding = sys.stdout.encoding or "utf-8"
-    return "" if value is None else printable(value).encode(encoding, "backslashreplace").decode(encoding)
-
-
-def print_result(result: "Communities") -> None:
-    """Print what a run found."""
-    say(result.summary())
+    return "" if value is None else _for_stream(value, sys.stdout)
 
 
 @contextmanager

@@ -61,8 +61,10 @@ def read(path: Files, *more: File, **options: Any) -> MultiViewGraph:
         sheet: The sheet of a workbook, or several as several views.
         venues, years: The publications of a DBLP file to keep.
     """
-    graphs = [rows.graph() for rows in _read_all([*_listed(path), *_listed(more)], options)]
-    return graphs[0] if len(graphs) == 1 else combine(*graphs)
+    files = [*_listed(path), *_listed(more)]
+    graphs = [rows.graph() for rows in _read_all(files, options)]
+    graph = graphs[0] if len(graphs) == 1 else combine(*graphs)
+    return replace(graph, sources=tuple(file.absolute() for _, file in files))
 
 
 def read_rows(paths: Files, **options: Any) -> Rows:

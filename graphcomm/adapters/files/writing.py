@@ -40,7 +40,7 @@ def write(
         raise InputError(f"write takes the result of detect and then a path, not {type(result).__name__}")
     path = Path(path).expanduser()
     writer = WRITERS[output_format(path)]
-    check_destinations([path], getattr(result.graph, "sources", ()))
+    check_destinations([path], result.graph.sources if result.graph else ())
     with replacing(path) as draft, draft.open("wb") as file:
         packed = path.suffix.lower() == ".gz"
         with gzip.GzipFile(fileobj=file, compresslevel=6, mtime=0) if packed else nullcontext(file) as stream:
@@ -75,7 +75,7 @@ def write_csv(output: Output, stream: IO[bytes], delimiter: str = ",") -> None:
     texts = [column for column in table.columns if column.type == pa.string()]
     plain = not any(pc.any(pc.match_substring_regex(text, '[",;\t\r\n]')).as_py() for text in texts)
     options = pyarrow.csv.WriteOptions(
-        False, delimiter=delimiter, quoting_style="none" if plain else "needed"
+        include_header=False, delimiter=delimiter, quoting_style="none" if plain else "needed"
     )
     pyarrow.csv.write_csv(table, stream, options)
 

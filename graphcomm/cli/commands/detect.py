@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 STANDARD_OUTPUT = Path("-")
+_COMMUNITIES_SHOWN = 10
 
 
 @flags.group("options", flags.detect_options)
@@ -90,22 +91,35 @@ def detect(
     seconds = {"read": read - started, "detect": detected - read, "write": time.perf_counter() - detected}
 
     written = flags.given(output=output, report=report, save=save)
-    changes = result.changes.counts() if result.changes else None
     if as_json:
+        changes = result.changes.counts() if result.changes else None
         outcome = {"edges": graph.n_edges, "changes": changes, "seconds": seconds, "written": written}
         console.print_json({"status": "complete", **outputs.Output(result).totals(), **outcome})
     elif not printing:
-        console.print_result(result)
-        if changes:
-            console.say(
-                "Since the earlier run: {moved:,} nodes moved; {new:,} communities are new, "
-                "{split:,} split, {merged:,} merged and {ended:,} ended".format(**changes)
-            )
+        _print_outcome(result, list(written.values()))
+
+
+def _print_outcome(result: "Communities", written: list[Path]) -> None:
+    console.say(result.summary())
+    if result.changes:
         console.say(
-            f"Wrote {', '.join(map(str, written.values()))}"
-            if written
-            else "To keep them, add -o communities.csv"
+            "Since the earlier run: {moved:,} nodes moved; {new:,} communities are new, "
+            "{split:,} split, {merged:,} merged and {ended:,} ended".format(**result.changes.counts())
         )
+    if written:
+        console.say(f"Wrote {', '.join(map(str, written))}")
+        return
+    from graphcomm.report import tables
+    from graphcomm.report.survey import Survey
+
+    largest = tables.communities(Survey(result), _COMMUNITIES_SHOWN)
+    console.print_table(
+        ["community", "nodes", "leading members"],
+        [(row["tag"].id, row["size"], ", ".join(row["leaders"])) for row in largest],
+    )
+    console.say(
+        "\nTo keep every node's community, add -o communities.csv; for pictures, --report report.html"
+    )
 
 
 def _check_files(
