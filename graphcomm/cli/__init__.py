@@ -1,5 +1,7 @@
 """The ``graphcomm`` command."""
 
+import atexit
+import gc
 import pkgutil
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -14,6 +16,10 @@ from graphcomm.cli import commands, console, flags
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit with one of the codes in :mod:`graphcomm.cli.console`."""
+    # Imports make objects by the million and no garbage. Searching them less often, and not at exit, takes a
+    # sixth off a small run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     application()(arguments, prog_name="graphcomm")
 
 

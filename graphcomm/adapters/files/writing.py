@@ -43,7 +43,7 @@ def write(
     check_destinations([path], result.graph.sources if result.graph else ())
     with replacing(path) as draft, draft.open("wb") as file:
         packed = path.suffix.lower() == ".gz"
-        with gzip.GzipFile(fileobj=file, compresslevel=6, mtime=0) if packed else nullcontext(file) as stream:
+        with gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file) as stream:
             try:
                 writer(Output(result, write_views), stream)  # type: ignore[arg-type]
             except UnicodeEncodeError as error:
