@@ -78,6 +78,11 @@ class Network(NamedTuple):
     def has_groups(self) -> bool:
         return len(self.groups.members) > 0
 
+    @property
+    def is_small(self) -> bool:
+        """Whether another pass over it costs too little to be worth saving."""
+        return len(self.indices) + len(self.groups.members) <= 100_000
+
     def pairs(self) -> csr_array:
         """The listed pairs as a matrix, which shares this network's arrays: do not change it in place."""
         return csr_array(

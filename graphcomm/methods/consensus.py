@@ -126,7 +126,10 @@ def _from_scratch(problem: Problem, weighted: Weighted, rng: np.random.Generator
     if problem.n_communities is not None:
         hints = [] if weighted.hint is None else [weighted.hint]
         return partition_into(network, problem.n_communities, rng, hints=hints)
-    labels = leiden(network, weighted.resolution, start=weighted.hint, seed=rng)
+    labels = weighted.hint
+    # On a plateau the search that found it has already settled the communities. A large graph saves a run.
+    if labels is None or not weighted.on_plateau or network.is_small:
+        labels = leiden(network, weighted.resolution, start=labels, seed=rng)
     if weighted.on_plateau:
         labels = split_disconnected(network, likeliest_labels(network, labels))
     return labels, weighted.resolution

@@ -44,7 +44,10 @@ def compact(values: np.ndarray, bound: int) -> tuple[np.ndarray, np.ndarray]:
         return distinct.astype(np.int32), ranks.astype(np.int32)
     present = np.zeros(bound, np.bool_)
     present[values] = True
-    return np.flatnonzero(present).astype(np.int32), (np.cumsum(present, dtype=np.int32) - 1)[values]
+    distinct = np.flatnonzero(present)
+    ranks = np.empty(bound, np.int32)
+    ranks[distinct] = np.arange(len(distinct), dtype=np.int32)
+    return distinct.astype(np.int32), ranks.take(values)
 
 
 def number_by_size(labels: np.ndarray, min_size: int = 1) -> np.ndarray:
@@ -63,11 +66,13 @@ def number_by_size(labels: np.ndarray, min_size: int = 1) -> np.ndarray:
 def as_partition(labels: np.ndarray) -> np.ndarray:
     """Community ids of any size as int32 labels from 0, with each -1 a community of its own."""
     placed = labels != -1
-    ids = labels[placed]
+    ids = labels if placed.all() else labels[placed]
     if len(ids) and ids.min() >= 0 and ids.max() < 4 * len(labels):
         distinct, ranks = compact(ids, 4 * len(labels))
     else:
         distinct, ranks = np.unique(ids, return_inverse=True)
+    if ids is labels:
+        return ranks.astype(np.int32, copy=False)
     partition = np.cumsum(~placed, dtype=np.int32) + np.int32(len(distinct) - 1)
     partition[placed] = ranks
     return partition

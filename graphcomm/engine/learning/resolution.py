@@ -25,8 +25,6 @@ STEADY = 2.0
 FLAT = np.log(1.2)
 # The share of the best modularity that a natural scale must keep, and that a merely simpler partition must.
 BAND, NARROW_BAND = 0.9, 0.975
-# Up to this many entries, single nodes move on every rung. Above it, only the top rung's communities.
-SMALL = 100_000
 
 
 class Scale(NamedTuple):
@@ -91,7 +89,7 @@ def _climb(network: Network, labels: np.ndarray, fit: Fit, rng: np.random.Genera
 def _descend(network: Network, top: Scale, rng: np.random.Generator) -> Iterator[Rung]:
     """The partitions at falling resolutions, each started from the one before."""
     resolution, labels, atoms = top.resolution, top.labels, np.arange(network.n_nodes)
-    if len(network.indices) + len(network.groups.members) > SMALL:
+    if not network.is_small:  # Then only the top rung's communities move, not single nodes.
         network, atoms, labels = (
             aggregate(network, labels),
             labels,

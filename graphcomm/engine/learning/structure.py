@@ -35,11 +35,13 @@ def has_structure(n_nodes: int, views: Sequence[View], weights: np.ndarray, seed
             continue
         stack = Stack.of(n_nodes, [kept for kept, _, _ in splits])
         labels = leiden(stack.mix(weights), seed=rng)
-        for _, held, weight in splits:
+        for view, (_, held, weight) in zip(views, splits, strict=True):
             if held.strength.any():
-                surplus, spread = _beyond_chance(held, labels[held.nodes])
+                surplus, spread = _beyond_chance(held, labels[view.nodes], view.strength)
                 excess, variance = excess + weight * surplus, variance + weight**2 * spread
-    return bool(excess > SIGNIFICANT * np.sqrt(variance) + 1e-6)
+    # Once every edge has had its turn noise scores below zero, as each partition fits all edges but those tested.
+    needed = SIGNIFICANT - (n_folds(views) == FOLDS)
+    return bool(excess > needed * np.sqrt(variance) + 1e-6)
 
 
 def _split(view: View, draws: np.ndarray, fold: int) -> tuple[View, View]:
@@ -56,12 +58,16 @@ def _split(view: View, draws: np.ndarray, fold: int) -> tuple[View, View]:
     return part(~held, ~held_groups), part(held, held_groups)
 
 
-def _beyond_chance(held: View, labels: np.ndarray) -> tuple[float, float]:
+def _beyond_chance(held: View, labels: np.ndarray, strength: np.ndarray) -> tuple[float, float]:
     """How many more of the edges lie inside communities than chance gives, and that count's variance."""
     found = links(held, labels)
     if not (total := found.total.sum()):
         return 0.0, 0.0
-    chance = ((np.bincount(labels, found.total) / total) ** 2).sum()
+    # The chance that an end of a held-out edge, joined at random to any other node, stays inside.
+    fellows = (np.bincount(labels, strength)[labels] - strength) / np.maximum(
+        strength.sum() - strength, 1e-300
+    )
+    chance = min((found.total * fellows).sum() / total, 1.0)
     # Uneven weights hold less evidence than as many equal ones.
     weights = np.concatenate([held.edges.data, held.groups.data])
     n_edges = weights.sum() ** 2 / (weights * weights).sum() / 2

@@ -19,6 +19,7 @@ from graphcomm.engine.runtime import kernel
 STAY, ALONE = -1, -2  # Choices that are not a node to join.
 # A large group has too many members to weigh them all, so it nominates a few at random.
 NOMINEES = 8
+MAX_LOOKUPS = 256
 CHUNKS_PER_BATCH = 8
 # Places in `Plan.counters`, a cache line apart.
 CLAIMED, CHOSEN, OPEN = 0, 8, 16
@@ -110,16 +111,18 @@ def _choose(
         if (refining and state.sizes[own] > 1) or (state.keep_count and state.sizes[own] == 1):
             continue
         row, degree = indptr[node], indptr[node + 1] - indptr[node]
+        n_groups = groups.node_ptr[node + 1] - groups.node_ptr[node] if has_groups else 0
+        in_groups = n_groups > 0
+        staying = (state.inertia[node] if len(state.inertia) else 0.0) - mass * (state.mass[own] - mass)
+        if plan.wake and not in_groups and staying + _margin(network, labels, node) >= 0:
+            continue
         for entry in range(np.uint64(degree)):
             community = np.uint32(labels[np.uint32(indices[np.uint64(row) + entry])])
             link[community] += weights[np.uint64(row) + entry]
             seen[entry] = community
         n_seen = degree
-        in_groups = has_groups and groups.node_ptr[node + 1] > groups.node_ptr[node]
         own_link = link[own]
-        staying = own_link - mass * (state.mass[own] - mass)
-        if len(state.inertia):
-            staying += state.inertia[node]
+        staying += own_link
         if in_groups:
             n_seen += _nominate(network, labels, scratch, node, plan.salt, degree)
             staying += link_through_groups(groups, shares, node, own, True)
@@ -127,14 +130,19 @@ def _choose(
         best, best_link, best_gain = STAY, 0.0, staying
         if staying < 0 and state.sizes[own] > 1 and not state.keep_count:
             best, best_gain = ALONE, 0.0
+        record, too_many = -np.inf, degree * n_groups > MAX_LOOKUPS
         link[own] = -np.inf  # Marks a community as weighed.
         for entry in range(np.uint64(n_seen)):
             community = seen[entry]
             gain = listed = np.float64(link[community])
+            gain -= mass * state.mass[community]
             if in_groups and listed > -np.inf:
+                # With many groups, a neighbouring community is looked up only if it beats those before it.
+                if entry < degree and gain <= record and too_many:
+                    continue
+                record = max(record, gain)
                 gain += link_through_groups(groups, shares, node, community, False)
                 link[community] = -np.inf
-            gain -= mass * state.mass[community]
             if gain > best_gain and not (refining and state.parent[community] != state.parent[node]):
                 best, best_link, best_gain = np.int64(entry), listed, gain
         link[own] = 0
@@ -154,6 +162,17 @@ def _choose(
             for entry in range(degree):
                 if seen[entry] != target:
                     scratch.woken[indices[row + entry]] = batch_stop
+
+
+@kernel(inline=True)
+def _margin(network: Network, labels: np.ndarray, node: int) -> float:
+    """A node's weight inside its community, less that to all others together. Far quicker than weighing each."""
+    margin = np.float32(0)
+    for entry in range(np.uint64(network.indptr[node]), np.uint64(network.indptr[node + 1])):
+        weight = network.weights[entry]
+        is_inside = np.float32(labels[np.uint32(network.indices[entry])] == labels[node])
+        margin += weight * is_inside - max(weight, np.float32(0)) * (np.float32(1) - is_inside)
+    return margin
 
 
 @kernel(inline=True)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from graphcomm.engine.leiden import leiden
 from graphcomm.engine.network import Network
+from graphcomm.engine.quality import Fit
 from graphcomm.methods.comlsc.selection import NO_TRUST, promote
 from graphcomm.methods.comlsc.slots import Slots, joined
 from graphcomm.methods.comlsc.trust import find_trust
@@ -18,8 +19,10 @@ from graphcomm.model.ids import as_partition, number_by_size
 
 logger = logging.getLogger(__name__)
 
-# With borrowing, one pass gains nearly all that there is to gain. The plain loop needs its product to build up.
+# With borrowing, one pass gains nearly all there is. The plain loop needs its product to build up.
 BORROWING_ITERATIONS, PLAIN_ITERATIONS = 1, 6
+# The consensus explains a view if it keeps this share of the modularity of the view's own partition.
+EXPLAINED = 0.8
 
 Orders = dict[int, Order]
 
@@ -51,8 +54,10 @@ def solve(problem: Problem) -> Solution:
     if pending:
         logger.info("Partitioning each of %s views", f"{len(orders):,}")
         slots = Slots.of(problem.stack)
-        loop = _borrowing_loop if problem.parameters.borrow and problem.parameters.passes else _plain_loop
-        done, trust = loop(problem, slots, orders)
+        if problem.parameters.borrow and problem.parameters.passes:
+            done, trust = _borrowing_loop(problem, slots, orders, weighted)
+        else:
+            done, trust = _plain_loop(problem, slots, orders)
         orders |= {view: done[view] for view in pending}
         if not weighted.kept and not problem.settled:
             network = _promoted_sum(problem, slots, orders, trust, weighted)
@@ -87,26 +92,47 @@ def _orders(problem: Problem, weighted: Weighted) -> Orders:
     return orders
 
 
-def _borrowing_loop(problem: Problem, slots: Slots, orders: Orders) -> tuple[Orders, np.ndarray]:
+def _borrowing_loop(
+    problem: Problem, slots: Slots, orders: Orders, weighted: Weighted
+) -> tuple[Orders, np.ndarray]:
     """All views step together, each on its own promoted edges and those of the views that it trusts."""
     stack, plain = problem.stack, problem.stack.network.weights
     # Trust must rest on partitions that have borrowed nothing, so these never start from earlier labels.
-    alone = {view: Order(resolution=problem.resolution, count=order.count) for view, order in orders.items()}
+    alone = {
+        view: Order(resolution=problem.resolution or 1.0, count=order.count) for view, order in orders.items()
+    }
     alone = partition_views(Edges(stack, plain), alone, problem.seed)
     labels = joined(stack, _labels(alone))
     trust = find_trust(stack, labels)
-    is_done = {
-        view: not trust[view].any() and order.labels is None and not order.constraints
+    orders = {
+        view: order
+        if order.labels is not None
+        else _first_order(problem, weighted, view, order, alone[view], trust)
         for view, order in orders.items()
     }
-    orders = {view: alone[view] if is_done[view] else order for view, order in orders.items()}
     for _ in range(problem.parameters.passes):
         promoted = plain.copy()
         promote(stack, slots, labels, promoted, trust)
-        pending = {view: order for view, order in orders.items() if not is_done[view]}
-        orders |= partition_views(Edges(stack, promoted, trust), pending, problem.seed)
+        orders = partition_views(Edges(stack, promoted, trust), orders, problem.seed)
         labels = joined(stack, _labels(orders))
     return orders, trust
+
+
+def _first_order(
+    problem: Problem, weighted: Weighted, view: int, order: Order, alone: Order, trust: np.ndarray
+) -> Order:
+    """Where a view's search starts: from the consensus if that explains it, and else from its own partition."""
+    assert alone.labels is not None
+    if weighted.hint is not None and trust[view].any():
+        edges = problem.stack.views[view]
+        shared = as_partition(weighted.hint[edges.nodes])
+        fit = Fit.of(edges, shared)
+        if fit.modularity() >= EXPLAINED * Fit.of(edges, alone.labels).modularity():
+            asked = max(float(fit.resolution), 1.0) if weighted.resolution > 1 else np.inf
+            return order._replace(
+                labels=shared, resolution=order.resolution or min(weighted.resolution, asked)
+            )
+    return order._replace(labels=alone.labels, is_optimised=not trust[view].any())
 
 
 def _plain_loop(problem: Problem, slots: Slots, orders: Orders) -> tuple[Orders, np.ndarray]:

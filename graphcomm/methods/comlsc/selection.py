@@ -112,7 +112,7 @@ def _promote(
     place_in: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    """`labels`, `predicted` and `is_stranger` follow `slots.order`; `place_in` maps a view to a node's place."""
+    """The three arrays per slot follow `slots.order`. `place_in` maps a view to one node's place in it."""
     by_trust = len(trust) > 0
     for node in range(first, stop):
         for place in range(slots.ptr[node], slots.ptr[node + 1]):

@@ -1,5 +1,6 @@
 """Partition each view on its own edges, promoted, and on those that it borrows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from graphcomm.engine.constraints import Constraints, honour
 from graphcomm.engine.count import partition_into, to_count
-from graphcomm.engine.learning.resolution import NARROW_BAND, STEP
+from graphcomm.engine.learning.resolution import MAX_CLIMBS, NARROW_BAND, STEADY, STEP
 from graphcomm.engine.leiden import leiden
 from graphcomm.engine.network import Network, offsets, side_by_side
 from graphcomm.engine.quality import Fit, links
@@ -29,6 +30,12 @@ class Order(NamedTuple):
     count: int | None = None
     inertia: float = 0.0
     constraints: Constraints | None = None
+    is_optimised: bool = False  # Whether `labels` already are these edges' partition at resolution 1.
+
+    @property
+    def kind(self) -> tuple[float, bool, bool]:
+        """Orders of one kind can be carried out in one run."""
+        return self.inertia, self.is_optimised, self.labels is None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,16 +74,16 @@ class Edges:
 def partition_views(edges: Edges, orders: dict[int, Order], seed: int) -> dict[int, Order]:
     """Carry out the order for each view, on threads or on a cluster."""
     bundles: list[dict[int, Order]] = []
-    load, last_inertia = BUNDLE, 0.0
-    for view, order in orders.items():
+    load, last_kind = BUNDLE, None
+    for view, order in sorted(orders.items(), key=lambda item: item[1].kind):
         size = BUNDLE if order.count else edges.stack.work[view + 1] - edges.stack.work[view]
-        if load + size > BUNDLE or order.inertia != last_inertia:
+        if load + size > BUNDLE or order.kind != last_kind:
             bundles.append({})
             load = 0
         bundles[-1][view] = order
-        load, last_inertia = load + size, order.inertia
+        load, last_kind = load + size, order.kind
     done = run_all(partial(_partition_bundle, edges, seed), bundles)
-    return {view: order for bundle in done for view, order in bundle.items()}
+    return dict(sorted(pair for bundle in done for pair in bundle.items()))
 
 
 def _partition_bundle(edges: Edges, seed: int, bundle: dict[int, Order]) -> dict[int, Order]:
@@ -127,7 +134,7 @@ def _into_count(network: Network, order: Order, rng: np.random.Generator) -> Ord
 def _by_modularity(networks: list[Network], orders: list[Order], rng: np.random.Generator) -> list[Order]:
     """One run of Leiden for several views, each with its own null model and resolution.
 
-    A resolution that is left open climbs once toward the one that the view's partition asks for, unless
+    A resolution that is left open climbs toward the one that the view's partition asks for, unless
     that costs it much modularity.
     """
     whole, first = side_by_side(networks), offsets(np.array([network.n_nodes for network in networks]))
@@ -151,18 +158,42 @@ def _by_modularity(networks: list[Network], orders: list[Order], rng: np.random.
         np.concatenate(starts) + first[view] if any(order.labels is not None for order in orders) else None
     )
     resolutions = np.array([order.resolution or 1.0 for order in orders])
-    labels = run(resolutions, start)
-    if (is_open := np.array([order.resolution is None for order in orders])).any():
-        plain = fit(labels)
-        asked = np.where(is_open, np.maximum(plain.resolution / STEP, np.sqrt(plain.resolution)), resolutions)
-        finer = run(asked, labels)
-        is_kept = fit(finer).modularity() >= NARROW_BAND * plain.modularity()
-        labels = np.where(is_kept[view], finer + len(labels), labels)
-        resolutions = np.where(is_kept, asked, resolutions)
+    is_open = np.array([order.resolution is None for order in orders])
+    if not (orders[0].is_optimised and is_open.all()):
+        start = run(resolutions, start)
+    labels = as_partition(start)
+    if is_open.any():
+        labels = _climb(run, fit, labels, resolutions, is_open, view)
     return [
-        order._replace(labels=compact(part, 2 * len(labels))[1], resolution=float(resolution))
+        order._replace(
+            labels=compact(part, 2 * len(labels))[1], resolution=float(resolution), is_optimised=False
+        )
         for order, part, resolution in zip(orders, np.split(labels, first[1:-1]), resolutions, strict=True)
     ]
+
+
+def _climb(
+    run: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    fit: Callable[[np.ndarray], Fit],
+    labels: np.ndarray,
+    resolutions: np.ndarray,
+    is_open: np.ndarray,
+    view: np.ndarray,
+) -> np.ndarray:
+    """Raise the open `resolutions`, in place, toward what their partitions ask for. Returns the labels."""
+    found = fit(labels)
+    floor = NARROW_BAND * found.modularity()
+    for climb in range(MAX_CLIMBS):
+        asked = np.maximum(found.resolution / STEP, np.sqrt(found.resolution))
+        is_open = is_open & (asked > STEADY * resolutions if climb else True)
+        if not is_open.any():
+            break
+        finer = run(np.where(is_open, asked, resolutions), labels)
+        found = fit(finer)
+        is_open &= found.modularity() >= floor
+        labels = as_partition(np.where(is_open[view], finer + len(labels), labels))
+        resolutions[is_open] = asked[is_open]
+    return labels
 
 
 @kernel
