@@ -1,0 +1,71 @@
+"""A pool of partitions, held as the microclusters that none of them splits."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Partitions of the same objects. The clusters of all partitions are numbered in one sequence.
+
+    Objects with the same label in every partition form a microcluster. No consensus would split one,
+    so all work is done on microclusters, weighted by their sizes.
+    """
+
+    microcluster: np.ndarray  # per object
+    sizes: np.ndarray  # per microcluster
+    membership: sp.csr_array  # microclusters × clusters, 0 or 1
+    partition: np.ndarray  # per cluster, ascending
+    n_partitions: int
+
+    @classmethod
+    def of(cls, partitions: np.ndarray) -> "Pool":
+        """From a row of integer labels per partition. A negative label casts no vote for that object."""
+        microcluster = np.zeros(partitions.shape[1], np.int64)
+        for labels in partitions:
+            codes = np.maximum(labels, -1).astype(np.int64) + 1
+            microcluster = np.unique(microcluster * (codes.max() + 1) + codes, return_inverse=True)[1]
+        first, sizes = np.unique(microcluster, return_index=True, return_counts=True)[1:]
+        blocks = [labelled(labels[first]) for labels in partitions]
+        partition = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
+        membership = sp.csr_array(sp.hstack(blocks, format="csr"))
+        return cls(microcluster, sizes.astype(float), membership, partition, len(blocks))
+
+    @cached_property
+    def overlaps(self) -> sp.coo_array:
+        """How many objects each two clusters share, in row order."""
+        shared = sp.csr_array(self.membership.T @ (sp.diags_array(self.sizes) @ self.membership))
+        return shared.sorted_indices().tocoo()
+
+    @cached_property
+    def cluster_sizes(self) -> np.ndarray:
+        return self.sizes @ self.membership
+
+    @cached_property
+    def agreement(self) -> np.ndarray:
+        """The normalised mutual information of each two partitions, on the objects that both label."""
+        t, shared = self.n_partitions, self.overlaps
+        mine, theirs = self.partition[shared.row], self.partition[shared.col]
+
+        def per_pair(values: np.ndarray) -> np.ndarray:
+            return np.bincount(mine * t + theirs, values, t * t).reshape(t, t)
+
+        margin_of = shared.row.astype(np.int64) * t + theirs
+        total = per_pair(shared.data)[mine, theirs]
+        share = shared.data / total
+        entropy = per_pair(-share * np.log(np.bincount(margin_of, shared.data)[margin_of] / total))
+        both = entropy + entropy.T
+        information = both - per_pair(-share * np.log(share))
+        # Two partitions of one cluster each agree fully, unless they share no object.
+        trivial = (per_pair(share) > 0).astype(float)
+        return np.divide(2 * information, both, out=trivial, where=both > 1e-12).clip(0, 1)
+
+
+def labelled(labels: np.ndarray) -> sp.csr_array:
+    """Objects × the labels in use, with a 1 where the object has the label. Negative labels get none."""
+    rows = np.flatnonzero(labels >= 0)
+    used, columns = np.unique(labels[rows], return_inverse=True)
+    return sp.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(labels), len(used)))

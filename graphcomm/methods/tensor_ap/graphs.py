@@ -1,0 +1,68 @@
+"""Affinity propagation on a graph, whose nodes become points by where their random walks lead."""
+
+import numpy as np
+
+from graphcomm.engine.count import partition_into, to_count
+from graphcomm.engine.leiden import aggregate, leiden, polish, split_disconnected
+from graphcomm.engine.network import Network
+from graphcomm.engine.quality import likelihood
+from graphcomm.engine.spectral import normalised_operator
+from graphcomm.methods.points import JOINT_COLUMNS, Block, merged_to_count, neighbour_graph
+from graphcomm.methods.task import Task
+from graphcomm.methods.tensor_ap.model import Clustering, find_exemplars, tensor_points
+from graphcomm.model.features import unit_rows
+from graphcomm.model.ids import as_partition
+
+# Walks may also stay put, or the two sides of a bipartite community would never meet.
+_STEPS, _LAZINESS = 6, 0.5
+
+
+def cluster_graph(task: Task) -> tuple[np.ndarray, Clustering]:
+    """The nodes as points, with any feature views as further modalities, and their communities."""
+    problem, network, options = task.problem, task.weighted.network, task.problem.parameters
+    features = task.feature_blocks(flat=False)
+    weight = sum(weight for name, weight in task.weights.items() if name not in features)
+    walks = Block(np.arange(problem.n_nodes), walk_points(network, problem.seed), weight)
+    points = tensor_points(features, problem.n_nodes, options, [walks] if weight else [])
+    merging = bool(problem.n_communities or options.merge)
+    choice = find_exemplars(points, options, problem.seed, problem.n_communities or 1, whole=not merging)
+    # Points of different components can be near only by chance.
+    component = split_disconnected(network, np.zeros(problem.n_nodes, np.int32))
+    labels = as_partition(choice.exemplar.astype(np.int64) * problem.n_nodes + component)
+    return points, Clustering(
+        _merged(task, points, labels) if merging else labels, choice.n_iter, choice.converged
+    )
+
+
+def walk_points(network: Network, seed: int) -> np.ndarray:
+    """A random sketch of where a few steps lead from each node, at unit length. Groups stay unlisted."""
+    step, everywhere = normalised_operator(network, 0.0), np.sqrt(network.strength / network.strength.sum())
+    rows = np.random.default_rng(seed).standard_normal((network.n_nodes, JOINT_COLUMNS), np.float32)
+    for _ in range(_STEPS):
+        rows = step(rows) + _LAZINESS * rows
+    # Every long walk ends up spread by strength, which tells no node from another.
+    return unit_rows(rows - np.outer(everywhere, everywhere @ rows))
+
+
+def _merged(task: Task, points: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """Join the exemplars' clusters by modularity, and then move the nodes that are on the wrong side."""
+    problem, network, resolution = task.problem, task.weighted.network, task.weighted.resolution
+    rng, start = np.random.default_rng(problem.seed), problem.start
+    if start is not None:
+        # No part straddles two earlier communities, so each can start in its own.
+        parts = as_partition(parts.astype(np.int64) * (start.max() + 2) + start + 1)
+        start = start[np.unique(parts, return_index=True)[1]]
+    coarse = aggregate(network, parts)
+    if problem.n_communities:
+        labels, resolution = partition_into(coarse, problem.n_communities, rng)
+        trials = [labels[parts]]
+        if start is not None:
+            trials.insert(0, start[parts])
+        if parts.max() >= problem.n_communities:
+            trials.append(merged_to_count(points, neighbour_graph(points), parts, problem.n_communities))
+        finished = [
+            to_count(network, trial, problem.n_communities, rng, resolution=resolution) for trial in trials
+        ]
+        return max(finished, key=lambda labels: likelihood(network, labels))
+    labels = leiden(coarse, resolution, start=start, seed=rng)[parts]
+    return split_disconnected(network, polish(network, resolution, labels, seed=rng))
