@@ -1,6 +1,7 @@
 """What `detect` promises, for each of the three feature methods and each kind of view."""
 
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,10 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_mutual_info_score as ami
 
 import graphcomm as gcm
+from graphcomm.detection.posing import Layout, pose
+from graphcomm.engine.constraints import Constraints
+from graphcomm.methods import load_method
+from graphcomm.options import DetectOptions
 from graphcomm.synthetic import planted_views
 
 PLANTED = planted_views(500, mixing=[0.2, 0.3, 1.0], degree=8)
@@ -95,6 +100,19 @@ def test_a_second_run_changes_nothing(detect):
     second = detect(PLANTED.graph, previous=first)
     assert np.array_equal(first.labels, second.labels)
     assert np.allclose(first.confidence, second.confidence)
+
+
+@pytest.mark.parametrize("method", ["cecwoc", "fwnmf", "tensor_ap"])
+@pytest.mark.parametrize("count", [None, 4])
+@pytest.mark.parametrize("kind", ["edges", "features"])
+def test_a_start_that_lacks_some_nodes_is_completed(method, count, kind):
+    graph = gcm.from_features({"x": ROWS})
+    if kind == "edges":
+        graph = gcm.from_adjacency(graph.views["x"].edges)
+    options = DetectOptions.parse({"method": method, "n_communities": count, **QUICK.get(method, {})})
+    start = np.where(np.arange(200) % 10, TRUTH, -1).astype(np.int32)
+    problem = replace(pose(Layout.of(graph), options, Constraints()), start=start)
+    assert ami(TRUTH, load_method(method).solve(problem).labels) == 1
 
 
 def test_constraints_hold(detect):

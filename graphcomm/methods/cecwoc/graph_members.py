@@ -30,7 +30,7 @@ def _member(task: Task, number: int) -> np.ndarray:
     problem, weighted = task.problem, task.weighted
     rng = np.random.default_rng([problem.seed, number])
     weights = weighted.weights * _WEIGHT_RANGE ** rng.uniform(-1, 1, len(weighted.weights))
-    weights *= weighted.weights @ problem.stack.totals / (weights @ problem.stack.totals)
+    weights *= (weighted.weights @ problem.stack.totals or 1) / (weights @ problem.stack.totals or 1)
     resolution = weighted.resolution * _RESOLUTION_RANGE ** rng.uniform(-1, 1)
     network, count = problem.stack.mix(weights), problem.n_communities
     if count:

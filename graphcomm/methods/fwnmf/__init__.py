@@ -51,7 +51,7 @@ def _factorise_graph(task: Task, features: dict[str, Block]) -> Factorisation:
     found = factorise(
         blocks, network.pairs().astype(np.float64), as_partition(start.labels), options, problem.seed
     )
-    if not options.smoothing:
+    if not (options.smoothing and network.strength.any()):
         return found
     # Squared error is a poor judge of a node with few edges, so the edges have the last word.
     labels = polish(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphcomm.engine.count import partition_into, to_count
+from graphcomm.engine.count import exact_count, partition_into, to_count
 from graphcomm.engine.leiden import aggregate, leiden, polish, split_disconnected
 from graphcomm.engine.network import Network
 from graphcomm.engine.quality import likelihood
@@ -36,7 +36,7 @@ def cluster_graph(task: Task) -> tuple[np.ndarray, Clustering]:
 
 def walk_points(network: Network, seed: int) -> np.ndarray:
     """A random sketch of where a few steps lead from each node, at unit length. Groups stay unlisted."""
-    step, everywhere = normalised_operator(network, 0.0), np.sqrt(network.strength / network.strength.sum())
+    step, everywhere = normalised_operator(network, 0.0), unit_rows(np.sqrt(network.strength)[None])[0]
     rows = np.random.default_rng(seed).standard_normal((network.n_nodes, JOINT_COLUMNS), np.float32)
     for _ in range(_STEPS):
         rows = step(rows) + _LAZINESS * rows
@@ -47,6 +47,8 @@ def walk_points(network: Network, seed: int) -> np.ndarray:
 def _merged(task: Task, points: np.ndarray, parts: np.ndarray) -> np.ndarray:
     """Join the exemplars' clusters by modularity, and then move the nodes that are on the wrong side."""
     problem, network, resolution = task.problem, task.weighted.network, task.weighted.resolution
+    if not network.strength.any():
+        return exact_count(network, parts, problem.n_communities or problem.n_nodes)
     rng, start = np.random.default_rng(problem.seed), problem.start
     if start is not None:
         # No part straddles two earlier communities, so each can start in its own.
