@@ -219,7 +219,7 @@ class Writer:
             next_id=result.next_id,
             counted_views=list(result.next_view_ids),
             next_view_ids=list(result.next_view_ids.values()),
-            fingerprint=result.fingerprint,
+            fingerprint=last.fingerprint,  # The new one must not vouch for a half-written partition.
             edges=edges,
             edge_sample=sample,
             searched_afresh=searched_afresh,
@@ -232,7 +232,7 @@ class Writer:
     def _complete(self, run: Run) -> Run:
         # What was cleared is ours no longer: if that name comes back, it is someone else's.
         fields = ("properties", "nodes_written", "nodes_missing", "nodes_cleared", "repaired")
-        record = {name: getattr(run, name) for name in fields}
+        record = {name: getattr(run, name) for name in fields} | {"fingerprint": run.result.fingerprint}
         self._record("run/record_complete", record)
         if run.nodes_missing:
             logger.warning("%s nodes of the result are not in the database", f"{run.nodes_missing:,}")
