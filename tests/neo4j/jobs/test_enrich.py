@@ -138,8 +138,8 @@ def test_a_night_on_which_most_nodes_move_is_refused(driver, edges):
 
 def test_20000_rows_land_in_transactions_of_2_mib(capped_driver, caplog):
     table = planted_views(20_000, mixing=[0.1, 0.2], degree=2).edges
-    store_nodes(capped_driver, range(20_000), batch=400)
-    store_edges(capped_driver, table, batch=400)
+    store_nodes(capped_driver, range(20_000))
+    store_edges(capped_driver, table)
     with caplog.at_level(logging.INFO, "graphcomm"):
         run = gcm.enrich(capped_driver, "Node", method="leiden")
     assert "ran out of transaction memory" in caplog.text
