@@ -61,8 +61,8 @@ class Bench:
     def input_of(self, case: Case) -> Path:
         path = self.folder / case.file_name
         if not path.exists():
-            maker = [sys.executable, "-m", "benchmarks.speed.inputs", json.dumps(case), self.data, path]
-            subprocess.run(maker, cwd=CHECKOUT, check=True)
+            maker = ["benchmarks.speed.inputs", json.dumps(case), str(self.data), str(path)]
+            subprocess.run([sys.executable, "-m", *maker], cwd=CHECKOUT, check=True)
         return path
 
     def detect_arguments(self, case: Case) -> list[str]:

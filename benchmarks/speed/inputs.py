@@ -4,6 +4,7 @@ import json
 import pickle
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,9 +44,9 @@ def reshaped(edges: pd.DataFrame, shape: str) -> gcm.MultiViewGraph:
 
 def write_input(case: Case, data: Path, path: Path) -> None:
     """Store the case's graph in the form that the suffix of `path` names."""
-    held = graph = graph_of(case, data)
+    held: Any = graph_of(case, data)
     if path.suffix != ".graph":
-        held = datasets.Labelled(graph, np.empty(0), np.empty(0)).matrices
+        held = datasets.Labelled(held, np.empty(0), np.empty(0)).matrices
     if path.suffix in (".table", ".csv"):
         columns = ("source", "target", "weight")
         views = [

@@ -28,7 +28,7 @@ def prepare(case: Case, path: Path) -> Callable[[], Any]:
     if case.interface == "peer":
         return PEERS[case.method](load(path), 0)
     options = METHODS[case.method]
-    held = path if case.interface == "files" else load(path)
+    held: Any = path if case.interface == "files" else load(path)
     if case.interface == "networkx":
         import networkx as nx
 

@@ -77,7 +77,7 @@ def bridges(survey: Survey) -> list[Row]:
     """The nodes with the most weight to one community that is not their own."""
     ties = survey.ties
     candidates = _highest(np.where(survey.ranks >= 0, ties.strength - ties.inside, 0), _BRIDGE_CANDIDATES)
-    pull = ties.outward(candidates).max(axis=1, initial=0)
+    pull = ties.strongest_other(candidates)[1]
     return _nodes(survey, candidates[_highest(pull, _NODES)])
 
 
@@ -134,14 +134,14 @@ def _nodes(survey: Survey, nodes: np.ndarray) -> list[Row]:
     """Each node's own community and the other that pulls it most, with their shares of its ties."""
     ties = survey.ties
     rows = []
-    for node, outward in zip(nodes.tolist(), ties.outward(nodes), strict=True):
+    for node, other, pull in zip(nodes.tolist(), *ties.strongest_other(nodes), strict=True):
         strength = ties.strength[node]
         rows.append(
             {
                 "name": survey.name(node),
                 "confidence": survey.result.confidence[node],
                 "own": (tag(survey, survey.ranks[node]), ties.inside[node] / strength if strength else None),
-                "others": [(tag(survey, rank), outward[rank] / strength) for rank in _highest(outward, 1)],
+                "other": (tag(survey, other), pull / strength) if pull else None,
             }
         )
     return rows

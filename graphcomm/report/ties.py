@@ -16,7 +16,7 @@ class Ties:
     Args:
         views: Each view, with the factor on its weights.
         ranks: Each node's community, numbered from 0, or -1.
-        n_listed: Ties *to* a community are kept only for this many, which bounds every matrix here.
+        n_listed: How many of the communities `by_view` covers.
 
     Attributes:
         strength: Per node, the weight of its ties.
@@ -25,7 +25,7 @@ class Ties:
     """
 
     def __init__(self, views: Iterable[tuple[View, float]], ranks: np.ndarray, n_listed: int) -> None:
-        self.ranks, self.n_listed = ranks, n_listed
+        self.ranks = ranks
         self.strength, self.inside = np.zeros((2, len(ranks)))
         inner, crossing, groups = [], [], []
         for view, factor in views:
@@ -33,18 +33,18 @@ class Ties:
             inside = factor * (view.strength - links(view, own + 1).cut)  # To `links`, -1 would be absent.
             self.strength[view.nodes] += factor * view.strength
             self.inside[view.nodes] += inside
-            listed = self._is_listed(own)
+            listed = (own >= 0) & (own < n_listed)
             inner.append(csr_array(np.bincount(own[listed], inside[listed], n_listed)[None]))
-            crossing.append(self._crossing_edges(view, own, factor))
+            crossing.append(_crossing_edges(view, own, factor))
             if view.groups.nnz:
                 scaled = np.sqrt(factor) * view.linking_groups
                 shape = (scaled.shape[0], len(ranks))
                 groups.append(csr_array((scaled.data, view.nodes[scaled.indices], scaled.indptr), shape))
         self.by_view = _stacked(inner, n_listed).T.tocsr()
 
-        listed = np.flatnonzero(self._is_listed(ranks))
-        shape = (len(ranks), n_listed)
-        self._members = csr_array((np.ones(len(listed)), (listed, ranks[listed])), shape)
+        placed = np.flatnonzero(ranks >= 0)
+        shape = (len(ranks), ranks.max(initial=-1) + 1)
+        self._members = csr_array((np.ones(len(placed)), (placed, ranks[placed])), shape)
         self._crossing = csr_array(shape)
         if crossing:
             weight, node, community = map(np.concatenate, zip(*crossing, strict=True))
@@ -60,19 +60,23 @@ class Ties:
         np.fill_diagonal(weights, 0)
         return weights
 
-    def outward(self, nodes: np.ndarray) -> np.ndarray:
-        """`nodes` × listed communities: each node's weight to every community but its own."""
-        weights = (self._crossing[nodes] + self._groups[:, nodes].T @ self._group_shares).toarray()
-        return weights * (self.ranks[nodes, None] != np.arange(self.n_listed))
+    def strongest_other(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each of `nodes`, the other community that it has most weight to, and that weight; or -1 and 0."""
+        others, weights = np.full(len(nodes), -1), np.zeros(len(nodes))
+        memberships = self._groups[:, nodes].T.tocsr()
+        for row, node in enumerate(nodes):  # One at a time, since a large group reaches every community.
+            reach = self._crossing[[node]] + memberships[[row]] @ self._group_shares
+            pull = reach.data * (reach.indices != self.ranks[node])
+            if pull.any():
+                others[row], weights[row] = reach.indices[pull.argmax()], pull.max()
+        return others, weights
 
-    def _is_listed(self, ranks: np.ndarray) -> np.ndarray:
-        return (ranks >= 0) & (ranks < self.n_listed)
 
-    def _crossing_edges(self, view: View, own: np.ndarray, factor: float) -> tuple[np.ndarray, ...]:
-        """The weight, near end and far community of each edge that leads into another listed community."""
-        near, far = row_numbers(view.edges.indptr), own[view.edges.indices]
-        kept = np.flatnonzero((own[near] != far) & self._is_listed(far))
-        return factor * view.edges.data[kept], view.nodes[near[kept]], far[kept]
+def _crossing_edges(view: View, own: np.ndarray, factor: float) -> tuple[np.ndarray, ...]:
+    """The weight, near end and far community of each edge that leads into another community."""
+    near, far = row_numbers(view.edges.indptr), own[view.edges.indices]
+    kept = np.flatnonzero((own[near] != far) & (far >= 0))
+    return factor * view.edges.data[kept], view.nodes[near[kept]], far[kept]
 
 
 def _stacked(rows: list[csr_array], n_columns: int) -> csr_array:

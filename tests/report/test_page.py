@@ -108,9 +108,13 @@ def test_a_missing_folder_is_a_clear_error(result, tmp_path):
 @pytest.mark.filterwarnings("ignore:Glyph")
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_plot_saves_and_leaves_matplotlib_as_it_was(awkward, kind, tmp_path):
-    figure = awkward.plot(kind)
-    figure.savefig(tmp_path / "plot.png", dpi=30)
+    views = {
+        name: ViewPart(nodes, nodes // (4 + len(name)))
+        for name, (nodes, _) in awkward.view_labels.parts.items()
+    }
+    figure = dataclasses.replace(awkward, view_labels=ViewLabels(48, views)).plot(kind)
     assert figure.axes[0].has_data()
+    figure.savefig(tmp_path / "plot.png", dpi=30)
     assert rcParams["text.parse_math"]
 
 

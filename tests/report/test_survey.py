@@ -36,7 +36,10 @@ def test_ties_equal_the_sums_over_all_pairs(seed):
     same, members = ranks[:, None] == ranks, ranks[:, None] == np.arange(3)
     assert ties.strength == pytest.approx(sum(weights).sum(axis=1))
     assert ties.inside == pytest.approx((sum(weights) * same).sum(axis=1))
-    assert ties.outward(np.arange(20)) == pytest.approx((sum(weights) * ~same) @ members)
+    outward = (sum(weights) * ~same) @ (ranks[:, None] == np.arange(5))
+    others, pulls = ties.strongest_other(np.arange(20))
+    assert pulls == pytest.approx(outward.max(axis=1))
+    assert pulls == pytest.approx(outward[np.arange(20), others])
     assert ties.between(3) == pytest.approx(members.T @ (sum(weights) * ~same) @ members)
     assert (
         pytest.approx(np.array([(w * same).sum(axis=1) @ members for w in weights]))
@@ -52,7 +55,7 @@ def test_the_karate_club_is_led_by_its_president_and_its_instructor():
 
 def test_the_ends_of_the_bar_bridge_a_barbell():
     rows = tables.bridges(Survey(gcm.detect(gcm.from_networkx(nx.barbell_graph(5, 0)))))
-    assert [(row["name"], row["own"][1], row["others"][0][1]) for row in rows] == [
+    assert [(row["name"], row["own"][1], row["other"][1]) for row in rows] == [
         ("4", pytest.approx(0.8), pytest.approx(0.2)),
         ("5", pytest.approx(0.8), pytest.approx(0.2)),
     ]

@@ -93,7 +93,7 @@ def _chain(present: dict[str, np.ndarray], weights: dict[str, float]) -> list[st
 
 
 def _column(title: str, labels: np.ndarray, ranks: np.ndarray, before: Column) -> Column:
-    """Order a view's groups by their main community, then by where their members were, so few ribbons cross."""
+    """Order a view's groups by main community, then by where the members were, so few ribbons cross."""
     here = labels != -1
     _, group, sizes = np.unique(labels[here], return_inverse=True, return_counts=True)
     large = sizes[group] >= _SMALLEST_BLOCK * len(group)
