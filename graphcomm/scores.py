@@ -137,6 +137,8 @@ def _by_node(labels: Any) -> Mapping[Any, Any] | None:
         return dict(zip(labels.nodes, labels.labels.tolist(), strict=True))
     if isinstance(labels, Mapping):
         return labels
+    if hasattr(labels, "to_dict") and labels.ndim == 1:  # A Series goes by its index.
+        return labels.dropna().to_dict()
     if isinstance(labels, list | tuple) and labels and isinstance(labels[0], set | frozenset):
         by_node = {node: label for label, members in enumerate(labels) for node in members}
         if len(by_node) < sum(map(len, labels)):

@@ -79,6 +79,8 @@ def _as_frame(table: Any, columns: tuple[Hashable, ...]) -> pd.DataFrame:
 
         return pa.table(table).to_pandas(types_mapper=pd.ArrowDtype)
     try:
+        if isinstance(table, str):
+            raise TypeError("this is text")
         if hasattr(table, "items"):
             # Left to infer, pandas would turn the id 1 beside 2.5 into 1.0, and None into NaN.
             return pd.DataFrame({key: _as_given(values) for key, values in table.items()}, copy=False)

@@ -1,12 +1,12 @@
 """How fine the partition should be.
 
 Where a graph has a natural scale, the partition barely changes over a range of resolutions. So climb to
-the resolution that the planted-partition model asks for (Newman 2016), and walk down from there in search
-of such a plateau. On graphs made of cliques the climb runs away, as each partition asks for a finer one.
+the resolution that the planted-partition model asks for (Newman 2016), and look for such a plateau around
+and below it. On graphs made of cliques the climb often runs away, as each partition asks for a finer one.
 Those have structure at every scale, and get the simplest partition that costs next to no modularity.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from graphcomm.engine.leiden import aggregate, leiden
 from graphcomm.engine.network import Network
 from graphcomm.engine.quality import Fit, entropy
 
+# Rungs of the ladder of resolutions are this factor apart.
 STEP, LOWEST = 2**0.5, 0.24
 # The climb has arrived when the model asks for no more than this factor again.
 ARRIVED, MAX_CLIMBS = 1.25, 4
@@ -41,17 +42,40 @@ class Rung(NamedTuple):
     modularity: float
     entropy: float
 
+    @classmethod
+    def of(cls, network: Network, resolution: float, labels: np.ndarray) -> "Rung":
+        modularity = float(Fit.of(network, labels).modularity())
+        return cls(resolution, labels, modularity, entropy(network.strength, labels))
+
 
 def learn_resolution(network: Network, start: np.ndarray | None, rng: np.random.Generator) -> Scale:
     """The scale to partition `network` at. `start`, if given, was found at resolution 1."""
-    plain = leiden(network, seed=rng) if start is None else start
-    fit = Fit.of(network, plain)
+    plain = Scale(1.0, leiden(network, seed=rng) if start is None else start)
+    fit = Fit.of(network, plain.labels)
     if (best := float(fit.modularity())) < 1e-6:
-        return Scale(1.0, plain)
-    top = _climb(network, plain, fit, rng)
+        return plain
+    top = _climb(network, plain.labels, fit, rng)
+    plateau, rungs = _flattest(_descend(network, top or plain, rng), best)
+    best = max(best, *(rung.modularity for rung in rungs))
+    is_believed = top is not None and rungs[0].modularity >= BAND * best
+    if top and is_believed and not plateau:  # The top may be the middle or the foot of one.
+        plateau, _ = _flattest([*reversed(list(_ascend(network, top, rng))), *rungs[:2]], best)
+    if plateau:
+        return Scale(plateau.resolution, plateau.labels, on_plateau=True)
+    if top and is_believed and top.resolution < STEADY * fit.resolution:
+        # With no plateau to confirm the model, go half-way from plain modularity to what it asks for.
+        return Scale(top.resolution**0.5, top.labels)
+    for rung, below in reversed(list(pairwise(rungs))):
+        if rung.resolution < 1 and rung.modularity >= NARROW_BAND * best and below.modularity >= BAND * best:
+            return Scale(rung.resolution, rung.labels)
+    return plain
+
+
+def _flattest(ladder: Iterable[Rung], best: float) -> tuple[Rung | None, list[Rung]]:
+    """Walk down to the flattest rung of the first plateau, if there is one. Also returns the rungs walked."""
     rungs: list[Rung] = []
     flattest, least_rise = None, FLAT
-    for rung in _descend(network, top or Scale(1.0, plain), rng):
+    for rung in ladder:
         rungs.append(rung)
         best = max(best, rung.modularity)
         if len(rungs) >= 3 and rungs[-2].modularity >= BAND * best:
@@ -61,20 +85,12 @@ def learn_resolution(network: Network, start: np.ndarray | None, rng: np.random.
                 break
         if rung.resolution < 1 and rung.modularity < BAND * best:
             break
-    if flattest:
-        return Scale(flattest.resolution, flattest.labels, on_plateau=True)
-    if top and top.resolution < STEADY * fit.resolution and rungs[0].modularity >= BAND * best:
-        # With no plateau to confirm the model, go half-way from plain modularity to what it asks for.
-        return Scale(top.resolution**0.5, top.labels)
-    for rung, below in reversed(list(pairwise(rungs))):
-        if rung.resolution < 1 and rung.modularity >= NARROW_BAND * best and below.modularity >= BAND * best:
-            return Scale(rung.resolution, rung.labels)
-    return Scale(1.0, plain)
+    return flattest, rungs
 
 
 def _climb(network: Network, labels: np.ndarray, fit: Fit, rng: np.random.Generator) -> Scale | None:
     """The resolution that its own partition asks for; None if the climb runs away."""
-    floor = 0.8 * fit.modularity()
+    floor = BAND**2 * fit.modularity()
     for _ in range(MAX_CLIMBS):
         resolution = max(float(fit.resolution), 1.0)
         labels = leiden(network, resolution, start=labels, seed=rng, rounds=1)
@@ -86,17 +102,21 @@ def _climb(network: Network, labels: np.ndarray, fit: Fit, rng: np.random.Genera
     return None
 
 
+def _ascend(network: Network, top: Scale, rng: np.random.Generator) -> Iterator[Rung]:
+    """The two rungs above `top`."""
+    labels = top.labels
+    for resolution in (top.resolution * STEP, top.resolution * STEP**2):
+        labels = leiden(network, resolution, start=labels, seed=rng, rounds=1)
+        yield Rung.of(network, resolution, labels)
+
+
 def _descend(network: Network, top: Scale, rng: np.random.Generator) -> Iterator[Rung]:
-    """The partitions at falling resolutions, each started from the one before."""
+    """The rungs from `top` down, each started from the one before."""
     resolution, labels, atoms = top.resolution, top.labels, np.arange(network.n_nodes)
     if not network.is_small:  # Then only the top rung's communities move, not single nodes.
-        network, atoms, labels = (
-            aggregate(network, labels),
-            labels,
-            np.arange(labels.max() + 1, dtype=np.int32),
-        )
+        network, atoms = aggregate(network, labels), labels
+        labels = np.arange(network.n_nodes, dtype=np.int32)
     while resolution > LOWEST:
-        modularity = float(Fit.of(network, labels).modularity())
-        yield Rung(resolution, labels[atoms], modularity, entropy(network.strength, labels))
+        yield Rung.of(network, resolution, labels)._replace(labels=labels[atoms])
         resolution /= STEP
         labels = leiden(network, resolution, start=labels, seed=rng, rounds=1)

@@ -20,7 +20,7 @@ SPARE_WORK = 200_000
 
 def n_folds(views: Sequence[View]) -> int:
     """How many of the folds to run: all on a small graph, where one would hold too little evidence."""
-    return min(max(SPARE_WORK // sum(view.n_edges for view in views), 1), FOLDS)
+    return min(max(SPARE_WORK // (1 + sum(view.n_edges for view in views)), 1), FOLDS)
 
 
 def has_structure(n_nodes: int, views: Sequence[View], weights: np.ndarray, seed: int) -> bool:
@@ -39,7 +39,7 @@ def has_structure(n_nodes: int, views: Sequence[View], weights: np.ndarray, seed
             if held.strength.any():
                 surplus, spread = _beyond_chance(held, labels[view.nodes], view.strength)
                 excess, variance = excess + weight * surplus, variance + weight**2 * spread
-    # Once every edge has had its turn noise scores below zero, as each partition fits all edges but those tested.
+    # Over all folds noise scores below zero, as each partition fits every edge but those tested.
     needed = SIGNIFICANT - (n_folds(views) == FOLDS)
     return bool(excess > needed * np.sqrt(variance) + 1e-6)
 

@@ -29,7 +29,7 @@ def split_disconnected(network: Network, labels: np.ndarray) -> np.ndarray:
 
 @kernel
 def _unite(network: Network, labels: np.ndarray, nodes: np.ndarray, most: int, parent: np.ndarray) -> None:
-    """Union-find over up to `most` links of each of `nodes`. Leaves each node pointing at its part's lowest."""
+    """Union-find over up to `most` links of each of `nodes`. Each part ends up under its lowest node."""
     for node in nodes:
         n_links, root = 0, _root(parent, node)
         for entry in range(network.indptr[node], network.indptr[node + 1]):

@@ -166,7 +166,7 @@ def _choose(
 
 @kernel(inline=True)
 def _margin(network: Network, labels: np.ndarray, node: int) -> float:
-    """A node's weight inside its community, less that to all others together. Far quicker than weighing each."""
+    """A node's weight inside its community, less that to all others. Far quicker than weighing each."""
     margin = np.float32(0)
     for entry in range(np.uint64(network.indptr[node]), np.uint64(network.indptr[node + 1])):
         weight = network.weights[entry]

@@ -121,7 +121,7 @@ def _borrowing_loop(
 def _first_order(
     problem: Problem, weighted: Weighted, view: int, order: Order, alone: Order, trust: np.ndarray
 ) -> Order:
-    """Where a view's search starts: from the consensus if that explains it, and else from its own partition."""
+    """Start a view from the consensus if that explains it, and else from its own partition."""
     assert alone.labels is not None
     if weighted.hint is not None and trust[view].any():
         edges = problem.stack.views[view]
