@@ -61,7 +61,7 @@ class Ties:
         return weights
 
     def strongest_other(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each of `nodes`, the other community that it has most weight to, and that weight; or -1 and 0."""
+        """Per node, the other community that it has most weight to, and that weight; or -1 and 0."""
         others, weights = np.full(len(nodes), -1), np.zeros(len(nodes))
         memberships = self._groups[:, nodes].T.tocsr()
         for row, node in enumerate(nodes):  # One at a time, since a large group reaches every community.
