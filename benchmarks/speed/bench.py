@@ -53,6 +53,7 @@ class Bench:
         if case != small:
             self[small]  # Fills the kernel cache, so that compiling is not in this case's peak.
         if case.interface == "cli":
+            self._run(["graphcomm", *self.detect_arguments(small)])  # Untimed, in case it has to compile.
             return self.command(self.detect_arguments(case))
         files = [str(self.input_of(each)) for each in (case, small)]
         outcome, printed = self._run(["benchmarks.speed.worker", json.dumps(case), *files, str(self.repeats)])
