@@ -35,7 +35,7 @@ def table(folder: Path, name: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def coregularised(views: list, count: int, seed: int) -> np.ndarray:
-    """mvlearn's co-regularised spectral clustering with 10 neighbours, on views scaled as FWNMF scales them."""
+    """mvlearn's co-regularised spectral clustering with 10 neighbours, on views scaled as for FWNMF."""
     from mvlearn.cluster import MultiviewCoRegSpectralClustering
 
     scaled = [normalize(view).toarray() if sp.issparse(view) else minmax_scale(view) for view in views]

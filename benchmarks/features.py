@@ -93,7 +93,7 @@ def tensor_ap(arguments: argparse.Namespace) -> Rows:
 
 
 def pool(arguments: argparse.Namespace) -> Rows:
-    """CECWOC against its own pool on planted graphs: mean AMI, its deviation, and how alike two seeds' labels are."""
+    """CECWOC against its own pool on planted graphs: AMI with the truth, and between seeds."""
     for name, case in CONSENSUS_CASES.items():
         planted = planted_views(10_000, **case)
         layout, runs = Layout.of(planted.graph), {"CECWOC": [], "median of its pool": []}

@@ -110,7 +110,7 @@ def _label_table(partitions: Any, nodes: list[Hashable] | None) -> tuple[list[Ha
             codes = pd.factorize(values.mask(values.isin([-1])))[0]
         except (TypeError, ValueError):
             raise InputError(
-                f"partition {number} is not a sequence of labels, a mapping of node to label or a list of sets; "
+                f"partition {number} is not a sequence or mapping of labels, nor a list of sets; "
                 "pass a list of partitions"
             ) from None
         if named is None:
@@ -120,9 +120,7 @@ def _label_table(partitions: Any, nodes: list[Hashable] | None) -> tuple[list[Ha
     if not columns:
         raise InputError("no partitions were given; pass at least one")
     if len(lengths) > 1:
-        raise InputError(
-            f"the partitions differ in length {sorted(lengths)}; mark a missing node with -1, or pass mappings"
-        )
+        raise InputError(f"the partitions differ in length {sorted(lengths)}; mark a missing node with -1")
     table = np.full((len(columns), len(position)), -1)
     for row, (positions, codes) in zip(table, columns, strict=True):
         row[positions] = codes

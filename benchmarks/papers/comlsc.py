@@ -19,7 +19,7 @@ COTRAINING_STEPS = 10
 
 
 def draw_views(rows: np.ndarray, n_views: int, overlap: float, seed: int) -> list[np.ndarray]:
-    """Gaussian similarities on random features. A share of the nodes is in every view, and each other in one."""
+    """Gaussian similarities on random features. A share of the nodes is in all views, the rest in one."""
     rng = np.random.default_rng(seed)
     features, place = rng.permutation(rows.shape[1])[:n_views], rng.permutation(len(rows))
     views = []

@@ -88,8 +88,8 @@ def feature_view(
     with threads(n_jobs), serial_libraries():
         compared = unit_rows(rows[used]) if counts or metric == "cosine" else rows[used]
         found = nearest_neighbours(compared, n_neighbours or usual_neighbours(len(used)))
-    linked = found.distance < _NOTHING_SHARED if counts else np.ones(found.index.shape, np.bool_)
-    source, target = positions[used][linked.nonzero()[0]], positions[used][found.index[linked]]
+    linked = found.distance < _NOTHING_SHARED if counts else np.ones(found.nearby.shape, np.bool_)
+    source, target = positions[used][linked.nonzero()[0]], positions[used][found.nearby[linked]]
     view = edge_view(name, nodes, source, target)
     by_position = np.argsort(positions)
     kept = rows[by_position[np.searchsorted(positions, view.nodes, sorter=by_position)]]

@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from graphcomm.engine.projection import principal_components
-from graphcomm.engine.runtime import kernel, run_threads
+from graphcomm.engine.runtime import checkpoint, kernel, run_threads
 from graphcomm.model.features import Features, dense, squared_lengths, unit_rows
 from graphcomm.model.ids import inverse
 
@@ -32,16 +32,13 @@ _QUERIES_PER_TASK = 4096
 class Neighbours(NamedTuple):
     """For each row, other rows and their squared distances, nearest first. Both are rows × k."""
 
-    index: np.ndarray
+    nearby: np.ndarray
     distance: np.ndarray
-
-    def nearest(self, k: int) -> "Neighbours":
-        return Neighbours(self.index[:, :k], self.distance[:, :k])
 
     def graph(self) -> sp.csr_array:
         """The symmetric graph with weight 1 where two rows choose each other, and ½ where one does."""
-        n, k = self.index.shape
-        chosen = sp.csr_array((np.full(n * k, 0.5), self.index.ravel(), np.arange(n + 1) * k), shape=(n, n))
+        n, k = self.nearby.shape
+        chosen = sp.csr_array((np.full(n * k, 0.5), self.nearby.ravel(), np.arange(n + 1) * k), shape=(n, n))
         return sp.csr_array(chosen + chosen.T).sorted_indices()
 
 
@@ -72,7 +69,7 @@ def nearest_neighbours(rows: Features, k: int) -> Neighbours:
             rows = unit_rows(principal_components(rows, SKETCH_COLUMNS))
         found = _search_cells(rows, k)
     back = inverse(order)
-    return Neighbours(order[found.index[back]].astype(np.int32), found.distance[back])
+    return Neighbours(order[found.nearby[back]].astype(np.int32), found.distance[back])
 
 
 def content_order(rows: Features) -> np.ndarray:
@@ -92,6 +89,7 @@ def closest(queries: Features, rows: Features, k: int, skip_self: bool = False) 
         block, heaps, slots = queries[ids], _empty_heaps(len(ids), k), np.arange(len(ids))
         own = ids if skip_self else np.full(len(ids), -1)
         for members, columns in tiles:
+            checkpoint()
             _offer(dense(block @ columns), lengths[members], members, own, slots, *heaps)
         return _finish(heaps, squared_lengths(block))
 
@@ -100,7 +98,7 @@ def closest(queries: Features, rows: Features, k: int, skip_self: bool = False) 
 
 def _search_cells(rows: np.ndarray, k: int) -> Neighbours:
     centres = _cell_centres(rows)
-    probes = closest(rows, centres, min(_PROBED_CELLS, len(centres))).index
+    probes = closest(rows, centres, min(_PROBED_CELLS, len(centres))).nearby
     by_cell = np.argsort(probes[:, 0], kind="stable")
     largest = _CELL_OVERFLOW * len(rows) // len(centres) + k
     cells = np.split(by_cell, np.cumsum(np.bincount(probes[:, 0], minlength=len(centres)))[:-1])
@@ -121,7 +119,7 @@ def _search_cells(rows: np.ndarray, k: int) -> Neighbours:
     # Wide rows make shorter tasks, so that each stays under a second.
     per_task = max(_TILE, min(_QUERIES_PER_TASK, _QUERIES_PER_TASK * SKETCH_COLUMNS // rows.shape[1]))
     found, back = _stack(run_threads(search, _spans(len(rows), per_task))), inverse(by_cell)
-    found = Neighbours(found.index[back], found.distance[back])
+    found = Neighbours(found.nearby[back], found.distance[back])
     _complete(found, rows)
     return found
 
@@ -132,18 +130,18 @@ def _cell_centres(rows: np.ndarray) -> np.ndarray:
     centres = sample[:count]
     for _ in range(_LLOYD_STEPS):
         centres = group_means(
-            sample, np.unique(closest(sample, centres, 1).index.ravel(), return_inverse=True)[1]
+            sample, np.unique(closest(sample, centres, 1).nearby.ravel(), return_inverse=True)[1]
         )
     return centres
 
 
 def _complete(found: Neighbours, rows: np.ndarray) -> None:
     """Search exactly, in place, for the rows whose cells held too few others."""
-    short = np.flatnonzero(found.index[:, -1] < 0)
+    short = np.flatnonzero(found.nearby[:, -1] < 0)
     if len(short):
-        exact = closest(rows[short], rows, found.index.shape[1] + 1)
-        others = np.argsort(exact.index == short[:, None], axis=1, kind="stable")[:, :-1]
-        found.index[short] = np.take_along_axis(exact.index, others, axis=1)
+        exact = closest(rows[short], rows, found.nearby.shape[1] + 1)
+        others = np.argsort(exact.nearby == short[:, None], axis=1, kind="stable")[:, :-1]
+        found.nearby[short] = np.take_along_axis(exact.nearby, others, axis=1)
         found.distance[short] = np.take_along_axis(exact.distance, others, axis=1)
 
 
@@ -168,7 +166,7 @@ def _empty_heaps(n: int, k: int) -> Neighbours:
 def _finish(heaps: Neighbours, own_lengths: np.ndarray) -> Neighbours:
     order = np.argsort(heaps.distance, axis=1, kind="stable")
     distance = np.take_along_axis(heaps.distance, order, axis=1) + own_lengths[:, None]
-    return Neighbours(np.take_along_axis(heaps.index, order, axis=1), np.maximum(distance, 0))
+    return Neighbours(np.take_along_axis(heaps.nearby, order, axis=1), np.maximum(distance, 0))
 
 
 def _stack(parts: list[Neighbours]) -> Neighbours:

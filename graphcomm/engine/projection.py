@@ -17,6 +17,8 @@ def principal_components(rows: Features, limit: int) -> np.ndarray:
     With every axis kept this is a rotation, and changes no distance. A wide matrix goes through
     subspace iteration from a fixed start, and a sparse one is centred without being filled in.
     """
+    if sp.issparse(rows) and rows.nnz:
+        rows = rows[:, np.unique(rows.indices)]  # Hashed terms leave most of a million columns empty.
     if rows.shape[1] <= limit or not sp.issparse(rows):
         rows = dense(rows)
         rows = rows - rows.mean(axis=0)

@@ -28,7 +28,7 @@ class _Common(BaseModel):
 
 
 class Clusterer(ClusterMixin, BaseEstimator):
-    """Base of the estimators. Whatever is wrong with the input raises an `InputError`, which is a ValueError."""
+    """Base of the estimators. Bad input raises an `InputError`, which is also a ValueError."""
 
     n_clusters: Any
     n_jobs: int | None

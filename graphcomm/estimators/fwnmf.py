@@ -89,9 +89,7 @@ class FWNMF(Clusterer):
         shape = next(iter(views.values())).shape[0], len(views)
         held = np.ones(shape, np.bool_) if present is None else np.asarray(present, np.bool_)
         if held.shape != shape or not (held.any(axis=0).all() and held.any(axis=1).all()):
-            raise InputError(
-                f"present must have shape {shape}, with a True for every sample and every view; got shape {held.shape}"
-            )
+            raise InputError(f"present must have shape {shape}, with a True for every sample and every view")
         blocks = {}
         for (name, matrix), nodes in zip(views.items(), map(np.flatnonzero, held.T), strict=True):
             blocks[name] = Block(nodes, as_features(matrix[nodes], f"view {name!r}"))

@@ -97,7 +97,7 @@ def distinct_rows(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def kmeans(
     points: np.ndarray, count: int, seed: int, start: np.ndarray | None = None
 ) -> tuple[np.ndarray, float]:
-    """One run of k-means, from the labels ``start`` or by k-means++. Returns labels and their squared error."""
+    """Labels and their squared error, by one run of k-means from the labels ``start`` or k-means++."""
     sample = points[np.random.default_rng(seed).permutation(len(points))[: max(SAMPLE, 5 * count)]]
     if start is None:
         trials = None if count < _GREEDY_COUNT else 1
@@ -107,12 +107,12 @@ def kmeans(
     labels = np.empty(0)
     # A sample would only blur centres that were measured on all the points.
     for _ in range(_LLOYD_STEPS if start is None or len(sample) == len(points) else 0):
-        before, labels = labels, compact(closest(sample, centres, 1).index.ravel(), count)[1]
+        before, labels = labels, compact(closest(sample, centres, 1).nearby.ravel(), count)[1]
         if np.array_equal(before, labels):
             break
         centres = group_means(sample, labels)
     nearest = closest(points, centres, 1)
-    return compact(nearest.index.ravel(), count)[1], nearest.distance.sum()
+    return compact(nearest.nearby.ravel(), count)[1], nearest.distance.sum()
 
 
 def merge_tree(graph: sp.csr_array, labels: np.ndarray) -> Dendrogram:
@@ -134,9 +134,9 @@ def merged_to_count(points: np.ndarray, graph: sp.csr_array, parts: np.ndarray, 
     centres, sizes = group_means(points, labels), np.bincount(labels).astype(float)
     while len(sizes) > count:
         near = closest(centres, centres, min(_WARD_CANDIDATES, len(sizes) - 1), skip_self=True)
-        costs = near.distance / (1 / sizes[:, None] + 1 / sizes[near.index])
+        costs = near.distance / (1 / sizes[:, None] + 1 / sizes[near.nearby])
         first = np.argsort(costs.min(axis=1), kind="stable")[: max(1, (len(sizes) - count) // 4)]
-        pairs = np.column_stack([first, near.index[first, costs[first].argmin(axis=1)]])
+        pairs = np.column_stack([first, near.nearby[first, costs[first].argmin(axis=1)]])
         joined = components(pairs, len(sizes))
         centres = group_means(centres * sizes[:, None], joined) / group_means(sizes, joined)[:, None]
         labels, sizes = joined[labels], np.bincount(joined, sizes)
@@ -187,5 +187,5 @@ def _silhouette(points: np.ndarray, labels: np.ndarray, sample: np.ndarray) -> f
     # In one more dimension, each centre stands as far off as its cluster is wide.
     near = closest(np.pad(points[sample], ((0, 0), (0, 1))), np.column_stack([centres, np.sqrt(spread)]), 2)
     inside = np.sqrt(own + spread[labels[sample]])
-    outside = np.sqrt(np.where(near.index[:, 0] == labels[sample], near.distance[:, 1], near.distance[:, 0]))
+    outside = np.sqrt(np.where(near.nearby[:, 0] == labels[sample], near.distance[:, 1], near.distance[:, 0]))
     return max(0.0, np.mean((outside - inside) / np.maximum(np.maximum(inside, outside), 1e-300)))

@@ -1,14 +1,15 @@
 """Feature matrices: a row per node, checked once and kept in one of two forms."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 
 from graphcomm.errors import InputError
 
-Features = np.ndarray | sp.csr_array
+# A dense array or a csr_array. They share most of their interface, but no type.
+Features: TypeAlias = Any
 
 # Up to this share of non-zero entries a matrix is read as counts or tags, not as coordinates.
 SPARSE_SHARE = 0.25

@@ -31,13 +31,13 @@ def either_search(request, monkeypatch):
 def test_matches_sorting_every_distance(form, n, k):
     rows = clumps(n, 6)
     found, distances = nearest_neighbours(form(rows), k), all_distances(rows)
-    assert np.array_equal(found.index, np.argsort(distances)[:, : min(k, n - 1)])
+    assert np.array_equal(found.nearby, np.argsort(distances)[:, : min(k, n - 1)])
     assert np.allclose(found.distance, np.sort(distances)[:, : min(k, n - 1)])
 
 
 def test_rows_far_from_the_origin_keep_their_neighbours():
     rows = clumps(200, 3)
-    assert np.array_equal(nearest_neighbours(rows + 1e8, 3).index, nearest_neighbours(rows, 3).index)
+    assert np.array_equal(nearest_neighbours(rows + 1e8, 3).nearby, nearest_neighbours(rows, 3).nearby)
 
 
 def test_cells_find_nearly_all_true_neighbours(monkeypatch):
@@ -57,14 +57,14 @@ def test_ties_do_not_follow_row_order_or_threads(form):
         plain = nearest_neighbours(form(rows), 7)
         with threads(2):
             shuffled = nearest_neighbours(form(rows[order]), 7)
-    assert np.array_equal(order[shuffled.index], plain.index[order])
+    assert np.array_equal(order[shuffled.nearby], plain.nearby[order])
 
 
 @pytest.mark.usefixtures("either_search")
 @pytest.mark.parametrize("rows", [np.ones((900, 2)), np.repeat(clumps(3, 2), 300, axis=0), clumps(900, 2)])
 @pytest.mark.parametrize("k", [5, 400])
 def test_every_row_gets_distinct_others(rows, k):
-    index = nearest_neighbours(rows, k).index
+    index = nearest_neighbours(rows, k).nearby
     listed = np.sort(np.column_stack([index, np.arange(len(rows))]))
     assert listed.min() == 0
     assert (np.diff(listed) > 0).all()

@@ -94,7 +94,7 @@ def _link(pool: Pool, weights: np.ndarray, count: int | None, voting: Voting, se
     if count:
         labels[leaves] = _cut_to_count(tree, pool.sizes[leaves], count, OUTLIER_SHARE * voting.reassign)
     else:
-        labels[leaves] = tree.cut(np.count_nonzero(tree.similarity > 0.5 + 1e-9))
+        labels[leaves] = tree.cut(int(np.sum(tree.similarity > 0.5 + 1e-9)))
     votes = _votes(pool, weights, labels)
     largest = np.bincount(labels[labels >= 0], pool.sizes[labels >= 0]).argmax()
     elected = np.where(np.diff(votes.indptr) > 0, votes.argmax(axis=1), np.where(labels < 0, largest, labels))
@@ -114,7 +114,7 @@ def _leaves(pool: Pool, count: int, seed: int) -> np.ndarray:
 
 
 def _cut_to_count(tree: Dendrogram, sizes: np.ndarray, count: int, outlier_share: float) -> np.ndarray:
-    """The ``count`` largest clusters of the highest cut that has so many of a useful size. The rest get -1."""
+    """The ``count`` largest clusters of the highest cut with so many of a useful size; else -1."""
     useful = outlier_share * sizes.sum() / count
     change = (tree.sizes.sum(axis=1) >= useful) - (tree.sizes >= useful).sum(axis=1)
     n_useful = np.count_nonzero(sizes >= useful) + np.concatenate([[0], np.cumsum(change)])

@@ -22,7 +22,7 @@ from graphcomm.methods.points import (
     require_distinct,
 )
 
-# A mixture costs count × columns² for each point, so it sees the leading axes and is left out of large counts.
+# A mixture costs count × columns² for each point, so it sees the leading axes, and no large count.
 _MIXTURE_COLUMNS = 20
 _MIXTURE_COUNT = 64
 
@@ -43,7 +43,7 @@ def feature_pool(
     options: Parameters,
     seed: int,
 ) -> tuple[np.ndarray, int]:
-    """Partitions × nodes labels, and the count to combine them to. ``pairs`` are must-links and cannot-links."""
+    """Partitions × nodes labels, and the count to combine them to. ``pairs`` are must- and cannot-links."""
     blocks = [_standardised(block) if options.standardise else block for block in blocks]
     points = joint_points(blocks, n_nodes)
     require_distinct(points, count or 1)

@@ -61,6 +61,6 @@ def _factorise_graph(task: Task, features: dict[str, Block]) -> Factorisation:
 
 
 def _links(view: View) -> sp.csr_array:
-    """A node's neighbours and groups as its features, the popular ones damped. A large group is one column."""
+    """A node's neighbours and groups as its features, the popular ones damped. A group is one column."""
     rows = sp.hstack([view.edges, view.groups.T], "csr")
     return unit_rows(rows @ sp.diags_array(np.maximum(rows.sum(axis=0), 1e-300) ** -0.5))

@@ -56,7 +56,7 @@ def per_column(found: Factorisation, blocks: Mapping[str, Block]) -> dict[str, n
 
 
 def non_negative(name: str, rows: Features, scale: bool) -> Features:
-    """Dense columns scaled to 0..1, or sparse rows to length 1 with any negative part in columns of its own."""
+    """Dense columns scaled to 0..1, or sparse rows to length 1 and split by sign into twice the columns."""
     if not scale:
         if rows.min() < 0:
             raise InputError(
@@ -72,10 +72,10 @@ def non_negative(name: str, rows: Features, scale: bool) -> Features:
 
 
 def _earlier_if_as_good(points: np.ndarray, earlier: np.ndarray, fresh: np.ndarray) -> np.ndarray:
-    """The earlier labels, with new nodes at their nearest centre, if they have the count and about the error."""
+    """The earlier labels, new nodes at their nearest centre, if they match `fresh` in count and error."""
     known = earlier >= 0
     centres = group_means(points[known], as_partition(earlier[known]))
-    warm = closest(points, centres, 1).index.ravel()
+    warm = closest(points, centres, 1).nearby.ravel()
     warm[known] = as_partition(earlier[known])
     errors = [np.square(points - group_means(points, labels)[labels]).sum() for labels in (warm, fresh)]
     return warm if warm.max() == fresh.max() and errors[0] <= _AS_GOOD * errors[1] else fresh

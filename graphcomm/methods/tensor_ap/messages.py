@@ -43,7 +43,7 @@ def propagate(
     among its neighbours becomes one.
     """
     n = len(weights)
-    candidate = np.column_stack([np.arange(n, dtype=np.int32), near.index])
+    candidate = np.column_stack([np.arange(n, dtype=np.int32), near.nearby])
     if n == 1:
         return Choice(candidate[:, 0], 0, True)
     similarity = np.column_stack([np.full(n, preference), -near.distance * weights[:, None]])
@@ -55,7 +55,7 @@ def propagate(
     converged, n_iter = False, 0
     while not converged and n_iter < schedule.max_iter:
         n_iter += 1
-        support = sum(run_blocks(partial(_pass_messages, messages, support, schedule.damping), work))
+        support = np.sum(run_blocks(partial(_pass_messages, messages, support, schedule.damping), work), 0)
         now = messages.responsibility[:, 0] + messages.availability[:, 0] > 0
         changed_at[now != chosen] = n_iter
         chosen = now

@@ -115,7 +115,7 @@ def _choose(
     points: np.ndarray, weights: np.ndarray, preference: float, schedule: Schedule, seed: int, whole: bool
 ) -> Choice:
     near = nearest_neighbours(points, max(FEWEST_CANDIDATES, MESSAGES // len(points)))
-    width = near.index.shape[1]
+    width = near.nearby.shape[1]
     if width == len(points) - 1:
         return propagate(near, weights, preference, schedule, seed)
     # An exemplar that costs more than its whole neighbourhood can save it makes the messages oscillate.
