@@ -40,6 +40,6 @@ def coregularised(views: list, count: int, seed: int) -> np.ndarray:
 
     scaled = [normalize(view).toarray() if sp.issparse(view) else minmax_scale(view) for view in views]
     model = MultiviewCoRegSpectralClustering(
-        count, affinity="nearest_neighbors", n_neighbors=10, random_state=seed
+        int(count), affinity="nearest_neighbors", n_neighbors=10, random_state=seed
     )
     return model.fit_predict(scaled)

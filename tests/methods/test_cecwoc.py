@@ -105,6 +105,11 @@ def test_projection_keeps_the_direction_that_the_constraints_point_to():
     assert project_constraints(points, must, cannot[:0]) is points
 
 
+def test_two_pairs_cost_one_direction_only():
+    points = np.random.default_rng(0).normal(size=(50, 10))
+    assert project_constraints(points, np.array([[0, 1]]), np.array([[2, 3]])).shape == (50, 9)
+
+
 @pytest.mark.parametrize("tied", [True, False])
 def test_mixtures_agree_with_scikit_learn(tied):
     rng = np.random.default_rng(0)

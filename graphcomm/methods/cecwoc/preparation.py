@@ -4,14 +4,17 @@ import logging
 
 import numpy as np
 
+from graphcomm.engine.projection import principal_components
+
 logger = logging.getLogger(__name__)
 
 
 def project_constraints(points: np.ndarray, must_link: np.ndarray, cannot_link: np.ndarray) -> np.ndarray:
-    """Keep the directions in which cannot-link pairs lie further apart than must-link pairs.
+    """Drop the directions in which must-link pairs lie further apart than cannot-link pairs.
 
-    They are the eigenvectors of S_cannot - γ S_must with a positive eigenvalue, where S is the scatter
-    of the pairs' differences and γ gives both the same trace. Pairs are rows of two positions.
+    They are the eigenvectors of S_cannot - γ S_must with a negative eigenvalue, where S is the scatter
+    of the pairs' differences and γ gives both the same trace. Directions on which the pairs say nothing
+    stay, so that a few pairs change little. Pairs are rows of two positions.
     """
     apart, together = _unit_scatter(points, cannot_link), _unit_scatter(points, must_link)
     if apart is None or together is None:
@@ -19,8 +22,8 @@ def project_constraints(points: np.ndarray, must_link: np.ndarray, cannot_link: 
             logger.info("Features are not projected: that needs must_link and cannot_link pairs that differ")
         return points
     values, vectors = np.linalg.eigh(apart - together)
-    kept = np.flatnonzero(values > 1e-9)[::-1]
-    return points @ vectors[:, kept] if len(kept) else points
+    kept = points @ vectors[:, values > -1e-9]
+    return principal_components(kept, kept.shape[1])
 
 
 def _unit_scatter(points: np.ndarray, pairs: np.ndarray) -> np.ndarray | None:
