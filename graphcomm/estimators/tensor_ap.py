@@ -17,7 +17,7 @@ from graphcomm.model.ids import number_by_size
 class TensorAffinityPropagation(Clusterer):
     """Affinity propagation under tensor distance, which treats nearby cells of a tensor as related.
 
-    Each cluster has an exemplar, its most typical member. Beyond about 700 samples, messages pass
+    Each cluster has an exemplar, its most typical member. Beyond 700 samples, messages pass
     between neighbours only, so that time and memory per iteration are linear.
 
     Args:

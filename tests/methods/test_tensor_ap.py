@@ -40,6 +40,7 @@ def test_the_neighbour_form_finds_about_the_clusters_of_the_full_one(monkeypatch
     truth = np.arange(600) % 5
     points = rng.normal(size=(600, 3)) + 30 * rng.normal(size=(5, 3))[truth]
     monkeypatch.setattr(model, "MESSAGES", 1)
+    monkeypatch.setattr(model, "EXACT_POINTS", 100)
     choice = model.find_exemplars(points, model.Parameters(), 0, whole=True)
     assert choice.converged
     assert len(np.unique(choice.exemplar)) == 5

@@ -28,10 +28,10 @@ logger = logging.getLogger(__name__)
 
 Width = Annotated[float, Field(ge=0)]
 
-# Messages pass between all pairs up to about 700 points, and beyond that to ever fewer neighbours.
-MESSAGES = 500_000
-FEWEST_CANDIDATES = 32
-_MEDIAN_SAMPLE = 1000
+# Messages pass between all pairs of up to this many points, and beyond that to ever fewer neighbours.
+EXACT_POINTS = 700
+MESSAGES, FEWEST_CANDIDATES = 150_000, 32
+_MEDIAN_SAMPLE = EXACT_POINTS
 
 
 class Parameters(BaseModel):
@@ -114,10 +114,10 @@ def find_exemplars(
 def _choose(
     points: np.ndarray, weights: np.ndarray, preference: float, schedule: Schedule, seed: int, whole: bool
 ) -> Choice:
-    near = nearest_neighbours(points, max(FEWEST_CANDIDATES, MESSAGES // len(points)))
-    width = near.nearby.shape[1]
-    if width == len(points) - 1:
-        return propagate(near, weights, preference, schedule, seed)
+    if len(points) <= EXACT_POINTS:
+        return propagate(nearest_neighbours(points, len(points)), weights, preference, schedule, seed)
+    width = max(FEWEST_CANDIDATES, MESSAGES // len(points))
+    near = nearest_neighbours(points, width)
     # An exemplar that costs more than its whole neighbourhood can save it makes the messages oscillate.
     reach = width / 8 * np.median(near.distance[:, -1] * weights)
     choice = propagate(near, weights, max(preference, -reach), schedule, seed)
