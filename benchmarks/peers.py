@@ -108,6 +108,39 @@ def networkx_louvain(matrices: Matrices, seed: int) -> Run:
     return lambda: labels_of(nx.community.louvain_communities(graph, seed=seed, backend="networkx"))
 
 
+def infomap_multilayer(matrices: Matrices, seed: int) -> dict[str, np.ndarray]:
+    """A partition per view, with Infomap's default coupling of layers."""
+    import infomap
+
+    search = infomap.Infomap(silent=True, two_level=True, seed=seed + 1)
+    for layer, matrix in enumerate(matrices.values()):
+        for link in zip(*(column.tolist() for column in edges_of(matrix)), strict=True):
+            search.add_multilayer_intra_link(layer, *link)
+    labels = np.full((len(matrices), summed(matrices).shape[0]), -1)
+    for node in search.run().nodes(states=True):
+        labels[node.layer_id, node.node_id] = node.module_id
+    return dict(zip(matrices, labels, strict=True))
+
+
+def leidenalg_slices(matrices: Matrices, seed: int, coupling: float) -> dict[str, np.ndarray]:
+    """A partition per view, with each node tied to itself in every other view by `coupling`."""
+    import igraph
+    import leidenalg
+
+    views = igraph.Graph.Full(len(matrices))
+    views.es["weight"] = coupling
+    views.vs["slice"] = slices = [_igraph_of(matrix) for matrix in matrices.values()]
+    for graph in slices:
+        graph.vs["id"] = list(range(graph.vcount()))
+    layers, ties, _ = leidenalg.slices_to_layers(views)
+    parts = [leidenalg.RBConfigurationVertexPartition(layer, weights="weight") for layer in layers]
+    parts.append(leidenalg.CPMVertexPartition(ties, weights="weight", resolution_parameter=0))
+    optimiser = leidenalg.Optimiser()
+    optimiser.set_rng_seed(seed)
+    optimiser.optimise_partition_multiplex(parts)
+    return dict(zip(matrices, np.reshape(parts[0].membership, (len(matrices), -1)), strict=True))
+
+
 PEERS: dict[str, Callable[[Matrices, int], Run]] = {
     "leidenalg": leidenalg_multiplex,
     "igraph": igraph_leiden,

@@ -124,8 +124,8 @@ def _codes(values: pd.Series, *, complete: bool = True) -> tuple[np.ndarray, lis
         raise InputError(f"column {values.name!r} must hold numbers, strings or tuples: {error}") from None
     if complete and len(gaps := np.flatnonzero(codes < 0)):
         raise InputError(
-            f"column {values.name!r} has no value in {len(gaps):,} rows (first: row {values.index[gaps[0]]}); "
-            "fill or drop them"
+            f"column {values.name!r} has no value in {len(gaps):,} rows "
+            f"(first: row {values.index[gaps[0]]}); fill or drop them"
         )
     return codes, distinct.tolist()
 

@@ -44,7 +44,9 @@ def find_levels(result: Communities, graph: MultiViewGraph) -> list[np.ndarray]:
             problem.seed,
         )
         fine, coarse = list(for_all_nodes(finer(*given), True)), list(for_all_nodes(coarser(*given), False))
-    return [*reversed(fine), result.labels, *coarse]
+    # Two levels may differ only in nodes that are labelled -1.
+    by_count = {len(np.unique(level)): level for level in (*fine, *coarse, result.labels)}
+    return [by_count[count] for count in sorted(by_count, reverse=True)]
 
 
 def find_structure(result: Communities, graph: MultiViewGraph) -> bool:

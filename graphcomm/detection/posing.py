@@ -115,10 +115,10 @@ def checked_constraints(graph: MultiViewGraph, options: DetectOptions) -> Constr
 
 
 def _positions(graph: MultiViewGraph, options: DetectOptions, option: str) -> np.ndarray:
+    """Text that is no node stands for the node that reads so, since flags can give ids only as text."""
+    positions = {str(node): at for node, at in graph.positions.items()} | graph.positions
     try:
-        pairs = [[graph.positions[node] for node in pair] for pair in getattr(options, option)]
+        pairs = [[positions[node] for node in pair] for pair in getattr(options, option)]
     except (KeyError, TypeError) as error:
-        raise InputError(
-            f"{option} names {error}, which is not a node; check its spelling and type"
-        ) from None
+        raise InputError(f"{option} names {error}, which is not a node; check its spelling") from None
     return np.array(pairs, np.int32).reshape(-1, 2)

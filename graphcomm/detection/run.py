@@ -96,7 +96,7 @@ def detect(
         layout, constraints = Layout.of(graph), checked_constraints(graph, options)
         problem = pose(layout, options, constraints)
         fingerprint = Fingerprint.of(problem, options.settings())
-        if earlier is not None and options.warm_start and method in GRAPH_METHODS:
+        if earlier is not None and options.warm_start:
             problem = _warmed(problem, layout, earlier, fingerprint)
         solution = _solve(problem, method)
         result = assemble(layout, problem, solution, options, constraints)

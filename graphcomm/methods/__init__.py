@@ -15,7 +15,7 @@ METHODS = {
     "fwnmf": "feature-weighted multi-view matrix factorisation",
     "tensor_ap": "affinity propagation, which also names each community's exemplar",
 }
-# These start from earlier labels, and use no linear algebra.
+# These mostly need no linear algebra, so are spared the time that it takes to limit its threads.
 GRAPH_METHODS = ("comlsc", "leiden")
 
 

@@ -130,9 +130,7 @@ def _from_scratch(problem: Problem, weighted: Weighted, rng: np.random.Generator
     # On a plateau the search that found it has already settled the communities. A large graph saves a run.
     if labels is None or not weighted.on_plateau or network.is_small:
         labels = leiden(network, weighted.resolution, start=labels, seed=rng)
-    if weighted.on_plateau:
-        labels = split_disconnected(network, likeliest_labels(network, labels))
-    return labels, weighted.resolution
+    return _finished(weighted, labels), weighted.resolution
 
 
 def _from_start(
@@ -141,7 +139,15 @@ def _from_start(
     network, resolution = weighted.network, weighted.resolution
     if problem.n_communities is not None:
         return to_count(network, start, problem.n_communities, rng, resolution=resolution, inertia=INERTIA)
-    return leiden(network, resolution, start=start, seed=rng, inertia=INERTIA)
+    labels = leiden(network, resolution, start=start, seed=rng, inertia=INERTIA)
+    return _finished(weighted, labels)
+
+
+def _finished(weighted: Weighted, labels: np.ndarray) -> np.ndarray:
+    """Where the planted-partition model fits, it places single nodes better than modularity does."""
+    if not weighted.on_plateau:
+        return labels
+    return split_disconnected(weighted.network, likeliest_labels(weighted.network, labels))
 
 
 def _modularity(network: Network, labels: np.ndarray, resolution: float = 1.0) -> float:

@@ -120,7 +120,7 @@ def test_levels_hold_plain_modularitys_partition_above_the_natural_scale():
         ({"view_weights": {"all": -1}}, r"view_weights\.all: should be greater"),
         ({"view_weights": {"all": 0}}, "every view with edges has weight 0"),
         ({"n_jobs": 0}, "n_jobs"),
-        ({"must_link": [(0, "1")]}, "must_link names '1', which is not a node"),
+        ({"must_link": [(0, "x")]}, "must_link names 'x', which is not a node"),
         ({"cannot_link": [(1, 1)]}, "the same node"),
         ({"must_link": [(0, 1), (1, 5)], "cannot_link": [(5, 0)]}, "must_link joins them"),
         ({"n_communities": 2, "cannot_link": list(combinations(range(3), 2))}, "raise n_communities"),

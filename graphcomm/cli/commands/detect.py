@@ -77,7 +77,7 @@ def detect(
         len(graph.views),
     )
     read = time.perf_counter()
-    result = graphcomm.detect(graph, previous=_lined_up(earlier, graph), **_with_real_ids(options, graph))
+    result = graphcomm.detect(graph, previous=_lined_up(earlier, graph), **options)
     detected = time.perf_counter()
 
     if printing:
@@ -157,12 +157,3 @@ def _lined_up(earlier: "EarlierOutput | Communities | None", graph: "MultiViewGr
     from graphcomm.adapters.files.previous import EarlierOutput
 
     return earlier.lined_up(graph.nodes) if isinstance(earlier, EarlierOutput) else earlier
-
-
-def _with_real_ids(options: dict[str, Any], graph: "MultiViewGraph") -> dict[str, Any]:
-    """Flags name nodes as text, and a Parquet file's ids may be integers."""
-    links = [name for name in ("must_link", "cannot_link") if name in options]
-    ids = {str(node): node for node in graph.nodes} if links else {}
-    return options | {
-        name: [[ids.get(node, node) for node in pair] for pair in options[name]] for name in links
-    }

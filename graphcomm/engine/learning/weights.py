@@ -92,12 +92,14 @@ def _by_agreement(stack: Stack, weights: np.ndarray, rng: np.random.Generator) -
     agrees = lift > SIGNIFICANT * error
     if not agrees.any():
         return None
-    passed = agrees | (lift + 2 * error >= WEAK * (lift - 2 * error).max())
+    # A view that lies mostly within one community has little room to beat chance, and so says little.
+    room = np.maximum(1 - chance / n, 1e-6)
+    passed = agrees | ((lift + 2 * error) / room >= WEAK * ((lift - 2 * error) / room).max())
     fit = Fit(inside / n, chance / n, count)
     evidence = np.maximum(fit.log_odds, 0)
     mean = np.average(evidence, weights=count * passed)
     share = (inside + 1) / (count + 2)
-    precision, prior = count * share * (1 - share), (PRIOR_SPREAD * evidence[agrees].mean()) ** -2
+    precision, prior = count * share * (1 - share) * room**2, (PRIOR_SPREAD * evidence[agrees].mean()) ** -2
     shrunk = passed * (evidence * precision + mean * prior) / (precision + prior)
     return Weighing(np.maximum(shrunk / shrunk.max(), FLOOR), folds[0][1])
 
