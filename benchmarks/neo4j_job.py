@@ -71,10 +71,10 @@ def main() -> None:
 
 
 def print_times(driver: neo4j.Driver, n_nodes: int, repeats: int, warm_ups: int) -> None:
-    drawn = planted_views(n_nodes, degree=7, coverage=0.7).edges
+    drawn = planted_views(n_nodes, degree=7, coverage=0.7).edges.astype({"view": str})
     ends = np.sort(drawn[["source", "target"]], axis=1)
     edges = drawn.assign(source=ends[:, 0], target=ends[:, 1]).value_counts().rename("weight").reset_index()
-    edges = edges.astype({"weight": float, "view": str}).sample(frac=1, random_state=0)
+    edges = edges.astype({"weight": float}).sample(frac=1, random_state=0)
     new, old = edges[: round(NEW_SHARE * len(edges))], edges[round(NEW_SHARE * len(edges)) :]
     store_edges(driver, edges.assign(new=[True] * len(new) + [None] * len(old)))
     types = sorted(edges["view"].unique())
