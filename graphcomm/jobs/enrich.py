@@ -87,7 +87,8 @@ def run_job(driver: neo4j.Driver, job: Job, previous: Any = None) -> Run:
         warm = job.detection.warm_start and not poor_start
         with writer.timed("detect"):
             if previous is None:
-                result = detect(graph, previous=earlier, **options | {"warm_start": warm})
+                options["warm_start"] = warm
+                result = detect(graph, previous=earlier, **options)
             else:
                 result = carry_ids(detect(graph, previous=previous, **options), earlier)
         run = writer.write(result, searched_afresh=not (warm and writer.last.number))
