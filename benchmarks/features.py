@@ -96,15 +96,14 @@ def pool(arguments: argparse.Namespace) -> Rows:
     """CECWOC against its own pool on planted graphs: AMI with the truth, and between seeds."""
     for name, case in CONSENSUS_CASES.items():
         planted = planted_views(10_000, **case)
-        layout, runs = Layout.of(planted.graph), {"CECWOC": [], "median of its pool": []}
+        layout, runs = Layout.of(planted.graph), {"CECWOC": [], "median of its pool": [], "one member": []}
         truth = planted.labels[layout.linked]
         for seed in range(max(arguments.seeds, 2)):
             options = DetectOptions.parse({"method": "cecwoc", "seed": seed})
-            members = sorted(
-                graph_pool(Task.of(pose(layout, options, Constraints()))),
-                key=lambda labels: ami(truth, labels),
-            )
-            runs["median of its pool"].append(members[len(members) // 2])
+            members = graph_pool(Task.of(pose(layout, options, Constraints())))
+            ranking = np.argsort([ami(truth, labels) for labels in members])
+            runs["median of its pool"].append(members[ranking[len(members) // 2]])
+            runs["one member"].append(members[0])
             runs["CECWOC"].append(gcm.detect(planted.graph, "cecwoc", seed=seed).labels[layout.linked])
         for method, found in runs.items():
             scores = [ami(truth, labels) for labels in found]

@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PAPERS, default=PAPERS)
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of public data sets")
     parser.add_argument("--figures", type=Path, default=FIGURES, help="where to draw the figures")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     if not arguments.data.is_dir():
         parser.error(f"there is no folder {arguments.data}; name the one with the data sets with --data")

@@ -23,6 +23,8 @@ _CANDIDATES = 4
 _START_BLUR = 0.2
 _START_STEPS = 30
 _STEPS_PER_SWEEP = 3
+# A random start explains no feature, so features are weighed only after this many sweeps.
+_WARM_UP = 30
 _SMOOTHING, _SMOOTHING_STEPS = 30.0, 10
 _LLOYD_STEPS = 20
 
@@ -78,9 +80,11 @@ def factorise(
     degree = graph.sum(axis=1)[support.rows]
     grip = np.maximum(presence[support.rows] + degree, 1e-300)
 
+    warm_up = _WARM_UP if options.init == "random" else 0
+
     def improve(number: int) -> float:
         view, target = views[number], consensus[parts[number][1]]
-        if options.weighting != "none":
+        if options.weighting != "none" and len(losses) >= warm_up:
             view.weigh_features(options.alpha, delta)
         for _ in range(_STEPS_PER_SWEEP):
             checkpoint()
@@ -99,7 +103,9 @@ def factorise(
             votes[at] += block.weight * view.coefficients
         for _ in range(_SMOOTHING_STEPS if smoothing else 1):
             consensus = (votes + support.product(graph, support.matrix(consensus))) / grip
-        converged = len(losses) > 1 and abs(losses[-2] - losses[-1]) <= options.tol * abs(losses[-1])
+        converged = len(losses) > warm_up + 1 and abs(losses[-2] - losses[-1]) <= options.tol * abs(
+            losses[-1]
+        )
         logger.debug("FWNMF sweep %d: objective %.6g", len(losses), losses[-1])
     rows = unit_rows(support.matrix(consensus))
     if options.init == "random" and isinstance(support, Full):
