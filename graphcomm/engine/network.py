@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import block_diag, csr_array
 
+from graphcomm.engine.intrinsics import prefetch
 from graphcomm.engine.runtime import kernel
 
 # A group up to this size is listed as pairs. That is faster, and costs at most this many entries a member.
 LARGEST_LISTED_GROUP = 16
+# From this many nodes, a label per node no longer fits in a core's own cache.
+BEYOND_CACHE = 200_000
 
 
 class Groups(NamedTuple):
@@ -159,6 +162,24 @@ class Members(NamedTuple):
     def work(self, indptr: np.ndarray) -> np.ndarray:
         """The running total of the communities' entries in a CSR matrix, for `run_blocks`."""
         return offsets(np.diff(indptr)[self.nodes])[self.ptr]
+
+
+@kernel(inline=True)
+def load_ahead(network: Network, labels: np.ndarray, queue: np.ndarray, place: int) -> None:
+    """Fetch the rows, and the neighbours' labels, of the nodes after `place` in `queue`.
+
+    Each of these loads needs the one before, and in a large graph each would wait for memory.
+    """
+    if place + 12 < len(queue):
+        prefetch(network.indptr, queue[place + 12])
+        row = network.indptr[queue[place + 6]]
+        for line in (0, 16):
+            prefetch(network.indices, row + line)
+            prefetch(network.weights, row + line)
+        if len(labels) > BEYOND_CACHE:
+            node = queue[place + 2]
+            for entry in range(np.uint64(network.indptr[node]), np.uint64(network.indptr[node + 1])):
+                prefetch(labels, network.indices[entry])
 
 
 @kernel

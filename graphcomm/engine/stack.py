@@ -23,6 +23,7 @@ class Stack:
 
     Attributes:
         views: The views themselves.
+        pairs: Each view's edges and listed groups, without self-loops, in its own numbering and unit.
         network: The sum of the views. A row lists its entries view by view.
         entry_view: The view of each of the network's entries.
         group_view: The view of each of its large groups.
@@ -33,6 +34,7 @@ class Stack:
     """
 
     views: Sequence[View]
+    pairs: Sequence[csr_array]
     network: Network
     entry_view: np.ndarray
     group_view: np.ndarray
@@ -53,9 +55,7 @@ class Stack:
         slot_strength = np.concatenate(
             [view.strength / unit for view, unit in zip(views, units, strict=True)]
         )
-        degrees = np.concatenate(
-            [np.diff(p.indptr) - (v.loops > 0) for p, v in zip(pairs, views, strict=True)]
-        )
+        degrees = np.concatenate([np.diff(each.indptr) for each in pairs])
         indptr = offsets(np.bincount(slot_node, degrees, n_nodes).astype(np.int64))
         large = [
             csr_array((g.data / np.sqrt(unit), view.nodes[g.indices], g.indptr), (g.shape[0], n_nodes))
@@ -92,7 +92,7 @@ class Stack:
         run_blocks(copy_rows, indptr)
         group_view = np.repeat(np.arange(len(views)), [g.shape[0] for g in groups])
         view_ptr = offsets(np.array([len(view.nodes) for view in views]))
-        return cls(views, network, entry_view, group_view, units, view_ptr, slot_node, slot_strength)
+        return cls(views, pairs, network, entry_view, group_view, units, view_ptr, slot_node, slot_strength)
 
     @property
     def n_views(self) -> int:
@@ -134,6 +134,17 @@ class Stack:
             Groups.of(self._large_groups[first:stop][:, nodes]) if stop > first else Groups.none(len(nodes))
         )
 
+    def alone(self, view: int) -> Network:
+        """One view's network, in its own numbering."""
+        pairs = self.pairs[view]
+        return Network(
+            pairs.indptr.astype(np.int64),
+            pairs.indices.astype(np.int32, copy=False),
+            (pairs.data / self.units[view]).astype(np.float32),
+            self.slot_strength[self.slots(view)],
+            self.groups_of(view),
+        )
+
     def slots(self, view: int) -> slice:
         return slice(self.view_ptr[view], self.view_ptr[view + 1])
 
@@ -168,9 +179,9 @@ class Stack:
 def _pairs_and_groups(view: View) -> tuple[csr_array, csr_array]:
     """A view's edges with its small groups listed among them, and its large groups."""
     if not view.groups.nnz:
-        return view.edges, view.groups
+        return view.links, view.groups
     pairs, large = list_small_groups(view.linking_groups)
-    return (view.edges + pairs if view.edges.nnz else pairs), large
+    return (view.links + pairs if view.edges.nnz else pairs), large
 
 
 @kernel
@@ -187,16 +198,15 @@ def _copy_rows(
     network: Network,
     entry_view: np.ndarray,
 ) -> None:
-    """Append a view's rows to those of the network's nodes `first` to `stop`, leaving out self-loops."""
+    """Append a view's rows to those of the network's nodes `first` to `stop`."""
     for row in range(len(nodes)):
         if first <= nodes[row] < stop:
             place = np.uint64(cursor[nodes[row]])
             for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-                if indices[entry] != row:
-                    network.indices[place] = nodes[np.uint32(indices[entry])]
-                    network.weights[place] = weights[entry] * factor
-                    entry_view[place] = view
-                    place += np.uint64(1)
+                network.indices[place] = nodes[np.uint32(indices[entry])]
+                network.weights[place] = weights[entry] * factor
+                entry_view[place] = view
+                place += np.uint64(1)
             cursor[nodes[row]] = place
 
 

@@ -42,6 +42,11 @@ class View:
         """The weight of each node's self-loop."""
         return self.edges.diagonal()
 
+    @property
+    def links(self) -> csr_array:
+        """`edges` without the self-loops."""
+        return self.edges - diags_array(self.loops, format="csr") if self.loops.any() else self.edges
+
     @cached_property
     def n_edges(self) -> int:
         """Distinct linked pairs, self-loops included, plus memberships."""

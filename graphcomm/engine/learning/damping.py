@@ -1,7 +1,7 @@
 """Keep a few enormous weights from deciding the partition."""
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from graphcomm.model.view import View
 
@@ -15,9 +15,7 @@ def damped(view: View) -> View:
     The tail is judged by each node's heaviest edge. Counts of mentions or calls have one. Similarities
     do not, however widely they range, and are left alone. Self-loops say nothing about who belongs with whom.
     """
-    edges = view.edges
-    if view.loops.any():
-        edges = edges - diags_array(view.loops, format="csr")
+    edges = view.links
     if edges.nnz and edges.data.max() > SPREAD * edges.data.min():
         heaviest = np.maximum.reduceat(edges.data, edges.indptr[:-1][np.diff(edges.indptr) > 0])
         usual, extreme = np.quantile(heaviest, [0.5, 0.99])

@@ -1,9 +1,18 @@
 """Leiden's third phase: a network whose nodes are another's communities."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from graphcomm.engine.intrinsics import prefetch
-from graphcomm.engine.network import Groups, Members, Network, indicator, list_small_groups, offsets
+from graphcomm.engine.network import (
+    Groups,
+    Members,
+    Network,
+    indicator,
+    list_small_groups,
+    load_ahead,
+    offsets,
+)
 from graphcomm.engine.runtime import kernel, run_blocks
 
 
@@ -14,14 +23,27 @@ def aggregate(network: Network, labels: np.ndarray) -> Network:
     work = members.work(network.indptr)
     degrees = np.empty(n_labels, np.int64)
 
-    def join(first: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
-        room = min(work[stop] - work[first], (stop - first) * n_labels) + 1
-        indices, weights = np.empty(room, np.int32), np.empty(room, np.float32)
-        link, last_row = np.zeros(n_labels), np.full(n_labels, -1, np.int32)
-        used = _join_rows(network, labels, members, first, stop, link, last_row, indices, weights, degrees)
-        return indices[:used], weights[:used]
+    # Room for the worst case. What is never written to costs no memory.
+    room = offsets(np.minimum(np.diff(work), n_labels) + 1)
+    indices, weights = np.empty(room[-1], np.int32), np.empty(room[-1], np.float32)
 
-    indices, weights = map(np.concatenate, zip(*run_blocks(join, work), strict=True))
+    def join(first: int, stop: int) -> slice:
+        link, last_row = np.zeros(n_labels), np.full(n_labels, -1, np.int32)
+        rows = indices[room[first] :], weights[room[first] :], degrees
+        return slice(
+            room[first],
+            room[first] + _join_rows(network, labels, members, first, stop, link, last_row, *rows),
+        )
+
+    blocks = run_blocks(join, work)
+    places = offsets(np.array([block.stop - block.start for block in blocks]))
+
+    def close_gaps(entries: np.ndarray) -> np.ndarray:
+        for block, (start, stop) in zip(blocks, pairwise(places), strict=True):
+            entries[start:stop] = entries[block]
+        return entries[: places[-1]]
+
+    indices, weights = map(close_gaps, (indices, weights))
     strength = np.bincount(labels, network.strength, n_labels)
     coarse = Network(offsets(degrees), indices, weights, strength, Groups.none(n_labels))
     if not network.has_groups:
@@ -49,11 +71,7 @@ def _join_rows(
         row = used
         last_row[community] = community  # So that the community is never listed as its own neighbour.
         for place in range(members.ptr[community], members.ptr[community + 1]):
-            if place + 8 < len(nodes):
-                prefetch(indptr, nodes[place + 8])
-                for line in (0, 16):
-                    prefetch(network.indices, indptr[nodes[place + 4]] + line)
-                    prefetch(network.weights, indptr[nodes[place + 4]] + line)
+            load_ahead(network, labels, nodes, place)
             for entry in range(np.uint64(indptr[nodes[place]]), np.uint64(indptr[nodes[place] + 1])):
                 other = np.uint32(labels[np.uint32(network.indices[entry])])
                 link[other] += network.weights[entry]

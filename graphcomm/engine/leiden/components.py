@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from graphcomm.engine.intrinsics import prefetch
 from graphcomm.engine.network import Network, row_numbers
 from graphcomm.engine.runtime import checkpoint, kernel
 from graphcomm.model.ids import compact
@@ -30,7 +31,12 @@ def split_disconnected(network: Network, labels: np.ndarray) -> np.ndarray:
 @kernel
 def _unite(network: Network, labels: np.ndarray, nodes: np.ndarray, most: int, parent: np.ndarray) -> None:
     """Union-find over up to `most` links of each of `nodes`. Each part ends up under its lowest node."""
-    for node in nodes:
+    for place, node in enumerate(nodes):
+        if place + 8 < len(nodes):
+            row = network.indptr[nodes[place + 8]]
+            for entry in range(row, min(row + 4, len(network.indices))):
+                prefetch(labels, network.indices[entry])
+                prefetch(parent, network.indices[entry])
         n_links, root = 0, _root(parent, node)
         for entry in range(network.indptr[node], network.indptr[node + 1]):
             if labels[network.indices[entry]] == labels[node] and network.weights[entry] > 0:

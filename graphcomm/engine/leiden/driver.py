@@ -11,8 +11,8 @@ from graphcomm.model.ids import as_partition, compact
 # Moving stops once a sweep adds less than this to modularity. From scratch it starts out coarse, since
 # the next level does the remaining work for less, and tightens tenfold per level.
 FIRST_TOLERANCE, TOLERANCE = 0.1, 2e-4
-# A refinement that leaves more of the nodes than this would not get to the top in time.
-STALLED = 0.8
+# Where refinement goes less than this share of the way from nodes to communities, the level is skipped.
+LEAST_PROGRESS = 0.2
 # Rounds are repeated while they take less work than this, in entries: on a small graph they cost nothing.
 SPARE_WORK, MAX_ROUNDS = 200_000, 3
 
@@ -50,8 +50,8 @@ def leiden(
         rounds = min(max(SPARE_WORK // (mover.work_per_node * network.n_nodes), 1), MAX_ROUNDS)
     for done in range(rounds):
         first_tolerance = FIRST_TOLERANCE if start is None and not done else TOLERANCE
-        before, labels = labels, _round(mover, labels.copy(), first_tolerance * weight, TOLERANCE * weight)
-        if np.array_equal(before, labels):
+        labels, gain = _round(mover, labels, first_tolerance * weight, TOLERANCE * weight)
+        if not gain:
             break
     return split_disconnected(network, labels)
 
@@ -72,24 +72,29 @@ def polish(
     return compact(labels, len(labels))[1]
 
 
-def _round(mover: Mover, labels: np.ndarray, tolerance: float, last_tolerance: float) -> np.ndarray:
+def _round(
+    mover: Mover, labels: np.ndarray, tolerance: float, last_tolerance: float
+) -> tuple[np.ndarray, float]:
+    """Improve `labels` on this level and on all above it. Returns them, and the gain."""
     n_nodes = len(labels)
-    mover.move(labels, tolerance, settled=labels.max() < n_nodes // 2)
+    gain = mover.move(labels, tolerance, settled=labels.max() < n_nodes // 2)
     communities, labels = compact(labels, n_nodes)
     if len(communities) == n_nodes:
-        return labels
+        return labels, gain
     founders, parts = compact(mover.refine(labels), n_nodes)
-    if n_nodes - len(founders) >= (1 - STALLED) * (n_nodes - len(communities)):
+    if n_nodes - len(founders) >= LEAST_PROGRESS * (n_nodes - len(communities)):
         coarse_labels = labels[founders]
     else:
         parts, coarse_labels = labels, np.arange(len(communities), dtype=np.int32)
     inertia = np.bincount(parts, mover.inertia) if len(mover.inertia) else NO_INERTIA
     coarse = Mover(aggregate(mover.network, parts), mover.rng, inertia)
-    coarse_labels = _round(coarse, coarse_labels, max(tolerance / 10, last_tolerance), last_tolerance)
-    before, labels = labels, coarse_labels[parts]
-    if tolerance > last_tolerance or not np.array_equal(before, labels):
-        mover.move(labels, last_tolerance, settled=True)
-    return compact(labels, n_nodes)[1]
+    coarse_labels, coarse_gain = _round(
+        coarse, coarse_labels, max(tolerance / 10, last_tolerance), last_tolerance
+    )
+    labels = coarse_labels.take(parts)
+    if tolerance > last_tolerance or coarse_gain > last_tolerance:
+        gain += mover.move(labels, last_tolerance, settled=True)
+    return compact(labels, n_nodes)[1], gain + coarse_gain
 
 
 def _mover(network: Network, resolution: float | np.ndarray, seed: Seed, inertia: float) -> Mover:

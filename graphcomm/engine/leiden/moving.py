@@ -19,16 +19,24 @@ QUIET_SHARE = 0.15
 NO_INERTIA = np.empty(0)
 
 
+def _shuffled(n_nodes: int, rng: np.random.Generator) -> np.ndarray:
+    """The nodes, shuffled just enough to part neighbours. A large graph's rows stay in short runs, which
+    memory delivers far faster."""
+    run = min(1 + n_nodes // 5_000, 16)
+    turns = rng.integers(16, size=-(-n_nodes // run), dtype=np.uint8)
+    order = (
+        np.argsort(turns, kind="stable").astype(np.int32)[:, None] * run + np.arange(run, dtype=np.int32)
+    ).ravel()
+    return order[order < n_nodes]
+
+
 class Mover:
     """Moves the nodes of one network. Its `strength` must hold masses: see `sweep`."""
 
     def __init__(self, network: Network, rng: np.random.Generator, inertia: np.ndarray = NO_INERTIA) -> None:
         self.network, self.rng, self.inertia = network, rng, inertia
         n_nodes = network.n_nodes
-        # Shuffled just enough to part neighbours, while rows are still read in ascending order.
-        self.order = np.argsort(rng.integers(16, size=n_nodes, dtype=np.uint8), kind="stable").astype(
-            np.int32
-        )
+        self.order = _shuffled(n_nodes, rng)
         self.work_per_node = 1 + (len(network.indices) + NOMINEES * len(network.groups.members)) // n_nodes
         room = int(np.diff(network.indptr).max()) + NOMINEES
         self.scratches = [
@@ -41,18 +49,20 @@ class Mover:
             for _ in range(n_threads() if self.work_per_node * n_nodes > MIN_BLOCK else 1)
         ]
 
-    def move(self, labels: np.ndarray, tolerance: float, *, settled: bool, keep_count: bool = False) -> None:
-        """Move nodes, in place, until a sweep gains no more than `tolerance`.
+    def move(self, labels: np.ndarray, tolerance: float, *, settled: bool, keep_count: bool = False) -> float:
+        """Move nodes, in place, until a sweep gains no more than `tolerance`. Returns the whole gain.
 
         `settled` says that few moves are expected, and `keep_count` that no community may begin or end.
         """
         state = self._state(labels)._replace(inertia=self.inertia, keep_count=keep_count)
-        queue, wake = self.order, settled
+        queue, wake, total = self.order, settled, 0.0
         for _ in range(MAX_SWEEPS):
             gain, n_moves, queue = self._sweep(state, queue, wake)
+            total += gain
             if gain <= tolerance or not len(queue):
                 break
             wake = wake or n_moves < QUIET_SHARE * len(labels)
+        return total
 
     def refine(self, labels: np.ndarray) -> np.ndarray:
         """Cut each community into connected parts: a node that is still alone joins its best part."""

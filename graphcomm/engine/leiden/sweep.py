@@ -13,7 +13,7 @@ import numpy as np
 
 from graphcomm.engine.intrinsics import atomic_read, atomic_swap, prefetch
 from graphcomm.engine.leiden.shares import Shares, link_through_groups, shift
-from graphcomm.engine.network import Network
+from graphcomm.engine.network import Network, load_ahead
 from graphcomm.engine.runtime import kernel
 
 STAY, ALONE = -1, -2  # Choices that are not a node to join.
@@ -104,7 +104,11 @@ def _choose(
     refining, has_groups = len(state.parent) > 0, len(groups.members) > 0
     stop = min(start + plan.chunk, batch_stop)
     for place in range(start, stop):
-        _load_ahead(network, queue, place)
+        load_ahead(network, labels, queue, place)
+        if place + 4 < len(queue):
+            prefetch(masses, queue[place + 4])
+            prefetch(state.mass, labels[queue[place + 4]])
+            prefetch(state.sizes, labels[queue[place + 4]])
         node = queue[place]
         own, mass = labels[node], masses[node]
         plan.anchor[place - batch_start] = STAY
@@ -120,6 +124,7 @@ def _choose(
             community = np.uint32(labels[np.uint32(indices[np.uint64(row) + entry])])
             link[community] += weights[np.uint64(row) + entry]
             seen[entry] = community
+            prefetch(state.mass, community)
         n_seen = degree
         own_link = link[own]
         staying += own_link
@@ -167,24 +172,12 @@ def _choose(
 @kernel(inline=True)
 def _margin(network: Network, labels: np.ndarray, node: int) -> float:
     """A node's weight inside its community, less that to all others. Far quicker than weighing each."""
-    margin = np.float32(0)
+    own, inside, positive = labels[node], np.float32(0), np.float32(0)
     for entry in range(np.uint64(network.indptr[node]), np.uint64(network.indptr[node + 1])):
         weight = network.weights[entry]
-        is_inside = np.float32(labels[np.uint32(network.indices[entry])] == labels[node])
-        margin += weight * is_inside - max(weight, np.float32(0)) * (np.float32(1) - is_inside)
-    return margin
-
-
-@kernel(inline=True)
-def _load_ahead(network: Network, queue: np.ndarray, place: int) -> None:
-    """Fetch what the next nodes will need. In a large graph each of these loads would wait for memory."""
-    if place + 8 < len(queue):
-        prefetch(network.indptr, queue[place + 8])
-        prefetch(network.strength, queue[place + 8])
-        row = network.indptr[queue[place + 4]]
-        for line in (0, 16):
-            prefetch(network.indices, row + line)
-            prefetch(network.weights, row + line)
+        inside += weight * np.float32(labels[np.uint32(network.indices[entry])] == own)
+        positive += abs(weight)  # A cannot-link's negative weight must not hide a rival.
+    return 2 * inside - positive
 
 
 @kernel(inline=True)
@@ -209,6 +202,10 @@ def _commit(network: Network, state: State, shares: Shares, plan: Plan, first: i
     refining, has_groups = len(state.parent) > 0, len(groups.members) > 0
     for place in range(first, stop):
         anchor, target, node = plan.anchor[place - first], plan.target[place - first], plan.queue[place]
+        if place + 8 < stop and plan.anchor[place + 8 - first] >= 0:
+            prefetch(labels, plan.anchor[place + 8 - first])
+            prefetch(state.mass, plan.target[place + 8 - first])
+            prefetch(sizes, plan.target[place + 8 - first])
         if anchor == STAY:
             continue
         own, mass = labels[node], network.strength[node]

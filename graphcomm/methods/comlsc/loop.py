@@ -59,7 +59,7 @@ def solve(problem: Problem) -> Solution:
         else:
             done, trust = _plain_loop(problem, slots, orders)
         orders |= {view: done[view] for view in pending}
-        if not weighted.kept and not problem.settled:
+        if not weighted.kept and not problem.settled and (trust is NO_TRUST or trust.any()):
             network = _promoted_sum(problem, slots, orders, trust, weighted)
             weighted = replace(
                 weighted, hint=leiden(network, weighted.resolution, start=weighted.hint, seed=rng)
@@ -101,7 +101,7 @@ def _borrowing_loop(
     alone = {
         view: Order(resolution=problem.resolution or 1.0, count=order.count) for view, order in orders.items()
     }
-    alone = partition_views(Edges(stack, plain), alone, problem.seed)
+    alone = partition_views(Edges(stack), alone, problem.seed)
     labels = joined(stack, _labels(alone))
     trust = find_trust(stack, labels)
     orders = {

@@ -8,6 +8,7 @@ view has an edge, so it is never stored whole.
 
 import numpy as np
 
+from graphcomm.engine.intrinsics import prefetch
 from graphcomm.engine.network import Members, Network
 from graphcomm.engine.runtime import kernel, run_blocks
 from graphcomm.engine.stack import Stack
@@ -15,6 +16,7 @@ from graphcomm.methods.comlsc.regression import predict_labels
 from graphcomm.methods.comlsc.slots import Slots
 
 ALL_VIEWS = -1
+VIEW, LABEL, PREDICTED, IS_STRANGER = range(4)
 NO_TRUST = np.empty((0, 0), np.float32)
 
 
@@ -33,21 +35,37 @@ def promote(
         labels: Their partitions, a label per slot.
         weights: Changed in place.
         trust: With it, a view's vote counts as far as it is trusted, and d counts only the views that
-            hold both nodes. Otherwise 500 small views would leave every M at 1.
+            hold both nodes. Otherwise 500 small views would leave every M at 1. A view that trusts
+            no other is left as it is.
         view: The view to promote.
     """
-    is_stranger = ~recognisable(stack, slots, labels, trust)
+    is_promoted = trust.any(axis=1) if len(trust) else np.ones(stack.n_views, np.bool_)
     if view != ALL_VIEWS:
-        is_stranger &= stack.slot_view == view
-    if len(trust):  # A view that trusts no other is left as it is.
-        is_stranger &= trust.any(axis=1)[stack.slot_view]
+        is_promoted &= np.arange(stack.n_views) == view
+    is_stranger = ~recognisable(stack, slots, labels, trust) & is_promoted[stack.slot_view]
     predicted = labels.copy()
     predicted[is_stranger] = predict_labels(stack, slots, labels, np.flatnonzero(is_stranger))
-    by_node = labels[slots.order], predicted[slots.order], is_stranger[slots.order]
+    # One row per slot, node by node, since fetching a neighbour's slots is most of the work.
+    opinions = (
+        np.column_stack([stack.slot_view, labels, predicted, is_stranger])
+        .astype(np.int32)
+        .take(slots.order, axis=0)
+    )
 
     def promote_rows(first: int, stop: int) -> None:
         place = np.full(stack.n_views, -1, np.int64)
-        _promote(stack.network, stack.entry_view, slots, *by_node, trust, view, first, stop, place, weights)
+        _promote(
+            stack.network,
+            stack.entry_view,
+            slots.ptr,
+            opinions,
+            trust,
+            is_promoted,
+            first,
+            stop,
+            place,
+            weights,
+        )
 
     run_blocks(promote_rows, stack.network.indptr)
 
@@ -55,8 +73,9 @@ def promote(
 def recognisable(stack: Stack, slots: Slots, labels: np.ndarray, trust: np.ndarray = NO_TRUST) -> np.ndarray:
     """Per slot, whether some other view puts the node together with another node of this view."""
     found = np.zeros(len(labels), np.bool_)
-    members = Members.of(labels)
-    nodes = stack.slot_node[members.nodes]
+    voting = np.flatnonzero(trust.any(axis=1)[stack.slot_view]) if len(trust) else np.arange(len(labels))
+    members = Members.of(labels[voting])
+    nodes = stack.slot_node[voting[members.nodes]]
     view_of = stack.slot_view[: len(members.ptr) - 1]  # A label is one of its view's slots.
 
     def mark(first: int, stop: int) -> None:
@@ -87,6 +106,10 @@ def _mark(
         source = view_of[community]
         for phase in range(3):
             for member in range(member_ptr[community], member_ptr[community + 1]):
+                if phase == 0 and member + 12 < len(nodes):
+                    prefetch(slots.ptr, nodes[member + 12])
+                    prefetch(slots.views, slots.ptr[nodes[member + 6]])
+                    prefetch(found, slots.ptr[nodes[member + 6]])
                 for place in range(slots.ptr[nodes[member]], slots.ptr[nodes[member] + 1]):
                     view = slots.views[place]
                     if phase == 0:
@@ -101,41 +124,41 @@ def _mark(
 def _promote(
     network: Network,
     entry_view: np.ndarray,
-    slots: Slots,
-    labels: np.ndarray,
-    predicted: np.ndarray,
-    is_stranger: np.ndarray,
+    ptr: np.ndarray,
+    opinions: np.ndarray,
     trust: np.ndarray,
-    only_view: int,
+    is_promoted: np.ndarray,
     first: int,
     stop: int,
     place_in: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    """The three arrays per slot follow `slots.order`. `place_in` maps a view to one node's place in it."""
-    by_trust = len(trust) > 0
+    """`place_in` maps a view to the row of `opinions` of the node in hand, and is -1 between nodes."""
+    indices, by_trust, cells = network.indices, len(trust) > 0, opinions.reshape(-1)
     for node in range(first, stop):
-        for place in range(slots.ptr[node], slots.ptr[node + 1]):
-            place_in[slots.views[place]] = place
+        for place in range(ptr[node], ptr[node + 1]):
+            place_in[opinions[place, VIEW]] = place
         for entry in range(network.indptr[node], network.indptr[node + 1]):
-            view, other = entry_view[entry], network.indices[entry]
-            if only_view != ALL_VIEWS and view != only_view:
+            if entry + 24 < len(indices):
+                prefetch(ptr, indices[entry + 24])
+                prefetch(cells, 4 * ptr[indices[entry + 12]])
+                prefetch(cells, 4 * ptr[indices[entry + 12] + 1] - 1)
+            view, other = entry_view[entry], np.uint32(indices[entry])
+            if not is_promoted[view]:
                 continue
             votes, voters, mine, theirs = 0.0, 1.0 if by_trust else len(place_in), place_in[view], 0
-            for place in range(slots.ptr[other], slots.ptr[other + 1]):
-                voter = slots.views[place]
-                if voter == view:
-                    theirs = place
-                elif place_in[voter] >= 0:
-                    vote = trust[view, voter] if by_trust else 1.0
-                    voters += vote * by_trust
-                    votes += vote * (labels[place_in[voter]] == labels[place])
-            if is_stranger[mine] or is_stranger[theirs]:
-                power = (predicted[mine] == predicted[theirs]) / len(place_in)
-            elif labels[mine] == labels[theirs]:
-                power = (min(votes, 1.0) + votes) / voters
+            # Written without branches, which the processor could not predict.
+            for place in range(ptr[other], ptr[other + 1]):
+                voter = np.uint32(opinions[place, VIEW])
+                theirs += place * (voter == view)
+                vote = (trust[view, voter] if by_trust else 1.0) * ((voter != view) & (place_in[voter] >= 0))
+                voters += vote * by_trust
+                votes += vote * (opinions[place_in[voter], LABEL] == opinions[place, LABEL])
+            if opinions[mine, IS_STRANGER] | opinions[theirs, IS_STRANGER]:
+                power = (opinions[mine, PREDICTED] == opinions[theirs, PREDICTED]) / len(place_in)
             else:
-                power = votes / (2 * voters)
+                agrees = opinions[mine, LABEL] == opinions[theirs, LABEL]
+                power = (votes + agrees * (votes + 2 * min(votes, 1.0))) / (2 * voters)
             weights[entry] *= np.exp(np.float32(power))
-        for place in range(slots.ptr[node], slots.ptr[node + 1]):
-            place_in[slots.views[place]] = -1
+        for place in range(ptr[node], ptr[node + 1]):
+            place_in[opinions[place, VIEW]] = -1

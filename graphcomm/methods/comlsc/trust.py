@@ -8,11 +8,13 @@ at 1 and takes the larger of the two directions, since a sparse view explains li
 import numpy as np
 
 from graphcomm.engine import memory
-from graphcomm.engine.network import Members, Network
+from graphcomm.engine.intrinsics import prefetch
+from graphcomm.engine.network import Members, Network, load_ahead
 from graphcomm.engine.runtime import kernel, run_blocks
 from graphcomm.engine.stack import Stack
 
 # The lift is lowered by this many standard errors, which shrinks trust where two views share little.
+# Among many views some will agree by luck, so there it is √(2 ln views) if that is more.
 CAUTION = 2.0
 # Trust below this is none, and a view borrows from no more views than this. Both bound the work.
 LEAST_TRUST, MAX_LENDERS = 0.05, 8
@@ -61,7 +63,9 @@ def _cautious_lift(
     share, chance = inside / total, squares / total**2
     smoothed = (share * n_edges + 1) / (n_edges + 2)
     error = np.sqrt(smoothed * (1 - smoothed) / np.maximum(n_edges, 1e-9))
-    return np.maximum(share - chance - CAUTION * error, 0) / np.maximum(1 - chance, 1e-9)
+    return np.maximum(share - chance - max(CAUTION, np.sqrt(2 * np.log(len(total)))) * error, 0) / np.maximum(
+        1 - chance, 1e-9
+    )
 
 
 @kernel
@@ -81,6 +85,9 @@ def _add_up(
     communities, and the sum of the communities' squared strengths."""
     n_touched = 0
     for index in range(len(nodes)):
+        load_ahead(network, label_of, nodes, index)
+        if index + 6 < len(nodes):
+            prefetch(entry_view, network.indptr[nodes[index + 6]])
         node = nodes[index]
         for entry in range(np.uint64(network.indptr[node]), np.uint64(network.indptr[node + 1])):
             label, view, weight = (

@@ -43,16 +43,18 @@ class Edges:
     """The edges that views are partitioned on.
 
     Attributes:
-        promoted: For each entry of the stack, its weight in its own view.
+        promoted: For each entry of the stack, its weight in its own view; None for the input weights.
         trust: How far each view borrows from each other; None for not at all.
     """
 
     stack: Stack
-    promoted: np.ndarray
+    promoted: np.ndarray | None = None
     trust: np.ndarray | None = None
 
     def network(self, view: int, place_of: np.ndarray) -> Network:
         """One view's network. `place_of` is scratch: -1 for every node, before and after."""
+        if self.promoted is None or (self.trust is not None and not self.trust[view].any()):
+            return self.stack.alone(view)
         stack, nodes = self.stack, self.stack.slot_node[self.stack.slots(view)]
         factors = np.zeros(stack.n_views, np.float32) if self.trust is None else lenders(self.trust[view])
         factors[view] = 1
