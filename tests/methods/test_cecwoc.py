@@ -79,6 +79,11 @@ def test_recovers_what_noisy_copies_share(monkeypatch, count, voting, most_leave
     )
 
 
+def test_objects_that_every_partition_leaves_alone_stay_alone(monkeypatch):
+    monkeypatch.setattr(consensus, "MOST_LEAVES", 5)
+    assert combine(np.tile(np.arange(50), (3, 1)), None, Voting(), 0).labels.max() == 49
+
+
 def test_an_outlier_does_not_use_up_the_count():
     partitions = np.array([[0] * 50 + [1] * 50 + [2], [0] * 100 + [2], [0] * 50 + [1] * 50 + [2]])
     assert sorted(np.bincount(combine(partitions, 2, Voting(), 0).labels)) == [50, 51]

@@ -61,15 +61,18 @@ def test_combines_embeddings_with_relationships(detect):
     assert ami(PLANTED.labels, detect(graph).labels) > 0.95
 
 
-def test_large_groups_are_never_listed_as_pairs(detect):
+@pytest.mark.parametrize("n_groups", [1, 2])
+def test_large_groups_are_never_listed_as_pairs(detect, n_groups):
     members = np.arange(6000)
-    graph = gcm.from_affiliations(pd.DataFrame({"node": members, "group": members % 2}), "node", "group")
+    graph = gcm.from_affiliations(
+        pd.DataFrame({"node": members, "group": members % n_groups}), "node", "group"
+    )
     detect(edges([(0, 1)]))
     tracemalloc.start()
     labels = detect(graph).labels
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert ami(members % 2, labels) == 1
+    assert ami(members % n_groups, labels) == 1
     assert peak < 8 * 2 * 3000**2
 
 

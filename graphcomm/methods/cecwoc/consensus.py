@@ -96,8 +96,10 @@ def _link(pool: Pool, weights: np.ndarray, count: int | None, voting: Voting, se
     else:
         labels[leaves] = tree.cut(int(np.sum(tree.similarity > 0.5 + 1e-9)))
     votes = _votes(pool, weights, labels)
+    # What gets no vote stays alone or, under a count, joins the largest cluster.
     largest = np.bincount(labels[labels >= 0], pool.sizes[labels >= 0]).argmax()
-    elected = np.where(np.diff(votes.indptr) > 0, votes.argmax(axis=1), np.where(labels < 0, largest, labels))
+    unplaced = np.where(labels >= 0, labels, largest if count else len(labels) + np.arange(len(labels)))
+    elected = np.where(np.diff(votes.indptr) > 0, votes.argmax(axis=1), unplaced)
     stays = (labels >= 0) & (not voting.reassign)
     while count and len(lost := np.setdiff1d(labels[labels >= 0], np.where(stays, labels, elected))):
         stays |= np.isin(labels, lost)
@@ -105,12 +107,13 @@ def _link(pool: Pool, weights: np.ndarray, count: int | None, voting: Voting, se
 
 
 def _leaves(pool: Pool, count: int, seed: int) -> np.ndarray:
-    """The largest microclusters, and the largest of each base cluster, so that none goes unheard."""
+    """The largest microclusters, and the largest in each base cluster of two or more objects."""
     if len(pool.sizes) <= MOST_LEAVES:
         return np.arange(len(pool.sizes))
     order = np.lexsort((np.random.default_rng(seed).random(len(pool.sizes)), -pool.sizes))
     by_cluster = pool.membership[order].tocsc().sorted_indices()
-    return np.union1d(order[: max(MOST_LEAVES, 2 * count)], order[by_cluster.indices[by_cluster.indptr[:-1]]])
+    heads = by_cluster.indices[by_cluster.indptr[:-1][pool.cluster_sizes > 1]]
+    return np.union1d(order[: max(MOST_LEAVES, 2 * count)], order[heads])
 
 
 def _cut_to_count(tree: Dendrogram, sizes: np.ndarray, count: int, outlier_share: float) -> np.ndarray:

@@ -32,6 +32,8 @@ def _member(task: Task, number: int) -> np.ndarray:
     weights = weighted.weights * _WEIGHT_RANGE ** rng.uniform(-1, 1, len(weighted.weights))
     weights *= (weighted.weights @ problem.stack.totals or 1) / (weights @ problem.stack.totals or 1)
     resolution = weighted.resolution * _RESOLUTION_RANGE ** rng.uniform(-1, 1)
+    # Above 1, a group of all the nodes falls into singletons. Go there only as far as the graph asked to.
+    resolution = min(resolution, max(1.0, weighted.resolution**2))
     network, count = problem.stack.mix(weights), problem.n_communities
     if count:
         labels = partition_into(network, count, rng, thorough=False)[0]

@@ -10,11 +10,13 @@ from graphcomm.engine.spectral import normalised_operator
 from graphcomm.methods.points import JOINT_COLUMNS, Block, merged_to_count, neighbour_graph
 from graphcomm.methods.task import Task
 from graphcomm.methods.tensor_ap.model import Clustering, find_exemplars, tensor_points
-from graphcomm.model.features import unit_rows
+from graphcomm.model.features import squared_lengths, unit_rows
 from graphcomm.model.ids import as_partition
 
 # Walks may also stay put, or the two sides of a bipartite community would never meet.
 _STEPS, _LAZINESS = 6, 0.5
+# What is left of a point below this share of its length is noise.
+_FAINT = 3e-4
 
 
 def cluster_graph(task: Task) -> tuple[np.ndarray, Clustering]:
@@ -38,10 +40,13 @@ def walk_points(network: Network, seed: int) -> np.ndarray:
     """A random sketch of where a few steps lead from each node, at unit length. Groups stay unlisted."""
     step, everywhere = normalised_operator(network, 0.0), unit_rows(np.sqrt(network.strength)[None])[0]
     rows = np.random.default_rng(seed).standard_normal((network.n_nodes, JOINT_COLUMNS), np.float32)
-    for _ in range(_STEPS):
-        rows = step(rows) + _LAZINESS * rows
+    for done in range(_STEPS):
+        rows = step(rows) + _LAZINESS * rows if done else step(rows)
     # Every long walk ends up spread by strength, which tells no node from another.
-    return unit_rows(rows - np.outer(everywhere, everywhere @ rows))
+    own = rows - np.outer(everywhere, everywhere @ rows)
+    own[squared_lengths(own) < _FAINT**2 * squared_lengths(rows)] = 0
+    # Rounding makes nodes with the same neighbours one point, where messages would chase noise.
+    return unit_rows(own).round(2) + 0.0
 
 
 def _merged(task: Task, points: np.ndarray, parts: np.ndarray) -> np.ndarray:
