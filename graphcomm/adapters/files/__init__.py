@@ -1,10 +1,11 @@
 """Networks from files, and results to files.
 
-Each reader turns its format into `rows.Rows`, and `reading` turns those into a graph.
+`formats` picks a reader from `tables` or `networks`. Each reader turns its format into `rows.Rows`, and
+`reading` turns those into a graph. `results` is the way out.
 """
 
 from graphcomm.adapters.files.formats import format_of
 from graphcomm.adapters.files.reading import read, read_rows
-from graphcomm.adapters.files.writing import write
+from graphcomm.adapters.files.results.writing import write
 
 __all__ = ["format_of", "read", "read_rows", "write"]

@@ -19,22 +19,24 @@ class Format(NamedTuple):
     options: tuple[str, ...] = ()  # those that it takes besides format, view, weight and decimal
 
     def load(self) -> Callable[..., Any]:
-        module, function = self.reader.split(".")
+        module, function = self.reader.rsplit(".", 1)
         return getattr(import_module(f"{__package__}.{module}"), function)
 
 
 FORMATS = {
-    "csv": Format("delimited.read_delimited", (".csv", ".tsv", ".tab", ".txt", ".edgelist", ""), _TEXT_TABLE),
-    "edges": Format("layered.read_layered", (".edges",), _TEXT_TABLE),
-    "excel": Format(
-        "excel.read_excel", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (*_COLUMNS, "header", "sheet")
+    "csv": Format(
+        "tables.delimited.read_delimited", (".csv", ".tsv", ".tab", ".txt", ".edgelist", ""), _TEXT_TABLE
     ),
-    "parquet": Format("parquet.read_parquet", (".parquet", ".pq"), _COLUMNS),
-    "graphml": Format("xml_graphs.read_graphml", (".graphml",)),
-    "gexf": Format("xml_graphs.read_gexf", (".gexf",)),
-    "pajek": Format("pajek.read_pajek", (".net", ".paj"), ("encoding",)),
-    "mpx": Format("multinet.read_multinet", (".mpx",), ("delimiter", "encoding")),
-    "dblp": Format("dblp.read_dblp", (".xml",), ("venues", "years")),
+    "edges": Format("tables.layered.read_layered", (".edges",), _TEXT_TABLE),
+    "excel": Format(
+        "tables.excel.read_excel", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (*_COLUMNS, "header", "sheet")
+    ),
+    "parquet": Format("tables.parquet.read_parquet", (".parquet", ".pq"), _COLUMNS),
+    "graphml": Format("networks.xml_graphs.read_graphml", (".graphml",)),
+    "gexf": Format("networks.xml_graphs.read_gexf", (".gexf",)),
+    "pajek": Format("networks.pajek.read_pajek", (".net", ".paj"), ("encoding",)),
+    "mpx": Format("networks.multinet.read_multinet", (".mpx",), ("delimiter", "encoding")),
+    "dblp": Format("networks.dblp.read_dblp", (".xml",), ("venues", "years")),
 }
 
 
@@ -48,7 +50,7 @@ def format_of(path: str | PathLike[str], format: str | None = None) -> str:
             raise unknown("format", format, FORMATS)
         raise InputError(f"{path}: the suffix {suffix} is unknown; name its --format: {', '.join(FORMATS)}")
     if suffix == ".xml":
-        from graphcomm.adapters.files.markup import root_name
+        from graphcomm.adapters.files.networks.markup import root_name
 
         return root if (root := root_name(path)) in ("graphml", "gexf") else name
     return name

@@ -15,7 +15,7 @@ from graphcomm.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from graphcomm.adapters.files.dblp import Publication
+    from graphcomm.adapters.files.networks.dblp import Publication
     from graphcomm.adapters.files.rows import Rows
 
 logger = logging.getLogger(__name__)

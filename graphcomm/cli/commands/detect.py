@@ -12,7 +12,7 @@ from graphcomm.cli import console, flags
 from graphcomm.errors import InputError
 
 if TYPE_CHECKING:
-    from graphcomm.adapters.files.previous import EarlierOutput
+    from graphcomm.adapters.files.results.previous import EarlierOutput
     from graphcomm.model.graph import MultiViewGraph
     from graphcomm.model.result import Communities
 
@@ -56,7 +56,7 @@ def detect(
     multinet .mpx, layer-node-node .edges and DBLP XML, compressed or not.
     """
     import graphcomm
-    from graphcomm.adapters.files import outputs, writing
+    from graphcomm.adapters.files.results import outputs, writing
     from graphcomm.options import DetectOptions
 
     printing = output == STANDARD_OUTPUT
@@ -127,9 +127,9 @@ def _check_files(
 ) -> "EarlierOutput | Communities | None":
     """Refuse bad paths before the work starts, and open `previous`, which a run may renew in place."""
     from graphcomm.adapters.files.destinations import check_destinations, same_file
-    from graphcomm.adapters.files.layered import name_files
-    from graphcomm.adapters.files.previous import is_output, read_output
-    from graphcomm.adapters.files.writing import output_format
+    from graphcomm.adapters.files.results.previous import is_output, read_output
+    from graphcomm.adapters.files.results.writing import output_format
+    from graphcomm.adapters.files.tables.layered import name_files
     from graphcomm.model.storage import load
 
     check_destinations(
@@ -154,6 +154,6 @@ def _check_files(
 
 
 def _lined_up(earlier: "EarlierOutput | Communities | None", graph: "MultiViewGraph") -> Any:
-    from graphcomm.adapters.files.previous import EarlierOutput
+    from graphcomm.adapters.files.results.previous import EarlierOutput
 
     return earlier.lined_up(graph.nodes) if isinstance(earlier, EarlierOutput) else earlier

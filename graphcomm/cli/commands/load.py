@@ -42,7 +42,7 @@ def load(
     Nodes are merged on the property id, under a uniqueness constraint, so a load can be run again.
     """
     from graphcomm.adapters.files import format_of, read_rows
-    from graphcomm.adapters.files.dblp import publications
+    from graphcomm.adapters.files.networks.dblp import publications
     from graphcomm.adapters.neo4j.load import KEY, Names, load_publications, load_rows
 
     with neo4j_flags.connect(server) as connection:

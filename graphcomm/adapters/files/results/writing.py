@@ -16,9 +16,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from graphcomm.adapters.files.destinations import check_destinations
-from graphcomm.adapters.files.outputs import Output, defused
+from graphcomm.adapters.files.results.outputs import Output, defused
+from graphcomm.adapters.files.results.xml_writing import write_gexf, write_graphml
 from graphcomm.adapters.files.rows import BATCH_ROWS
-from graphcomm.adapters.files.xml_writing import write_gexf, write_graphml
 from graphcomm.atomic import replacing
 from graphcomm.errors import InputError
 from graphcomm.model.result import Communities

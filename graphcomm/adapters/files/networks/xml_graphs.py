@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from graphcomm.adapters.files import columns, markup
+from graphcomm.adapters.files import columns
 from graphcomm.adapters.files.errors import naming
+from graphcomm.adapters.files.networks import markup
 from graphcomm.adapters.files.options import ReadOptions
 from graphcomm.adapters.files.rows import UNNAMED_VIEW, Collector, Rows
 from graphcomm.errors import InputError

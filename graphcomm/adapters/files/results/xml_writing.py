@@ -9,7 +9,7 @@ from xml.sax.saxutils import escape
 import numpy as np
 from scipy.sparse import diags_array, triu
 
-from graphcomm.adapters.files.outputs import Output
+from graphcomm.adapters.files.results.outputs import Output
 from graphcomm.adapters.files.rows import BATCH_ROWS
 from graphcomm.errors import InputError
 from graphcomm.model.view import View

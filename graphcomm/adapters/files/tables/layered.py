@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from graphcomm.adapters.files.delimited import read_delimited, split
 from graphcomm.adapters.files.options import ReadOptions
 from graphcomm.adapters.files.rows import Rows
 from graphcomm.adapters.files.streams import UNPACKERS, open_text, unpacked_name
+from graphcomm.adapters.files.tables.delimited import read_delimited, split
 from graphcomm.errors import InputError
 
 

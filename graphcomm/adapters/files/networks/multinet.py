@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from graphcomm.adapters.files import columns
-from graphcomm.adapters.files.delimited import split
 from graphcomm.adapters.files.errors import naming
 from graphcomm.adapters.files.options import ReadOptions
 from graphcomm.adapters.files.rows import UNNAMED_VIEW, Collector, Rows
 from graphcomm.adapters.files.streams import Text, open_text
+from graphcomm.adapters.files.tables.delimited import split
 
 _HEADING = re.compile(
     r"# ?((?:ACTOR|VERTEX|NODE|EDGE) ATTRIBUTES|TYPE|VERSION|LAYERS|ACTORS|VERTICES|NODES|EDGES)"

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 
 from graphcomm.adapters.files.columns import recognise
 from graphcomm.adapters.files.errors import naming
-from graphcomm.adapters.files.layout import Layout, not_understood
 from graphcomm.adapters.files.options import ReadOptions
 from graphcomm.adapters.files.rows import BATCH_ROWS, Collector, Rows
 from graphcomm.adapters.files.streams import open_bytes
+from graphcomm.adapters.files.tables.layout import Layout, not_understood
 from graphcomm.engine import memory
 from graphcomm.errors import InputError
 

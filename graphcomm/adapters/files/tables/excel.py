@@ -12,12 +12,19 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from graphcomm.adapters.files.columns import listed
 from graphcomm.adapters.files.errors import naming
-from graphcomm.adapters.files.layout import HEAD_ROWS, Head, Layout, filled, find_header, without_header
 from graphcomm.adapters.files.options import ReadOptions
 from graphcomm.adapters.files.rows import Rows
 from graphcomm.adapters.files.streams import check_expansion, open_bytes
-from graphcomm.adapters.files.tabular import Table
-from graphcomm.adapters.files.xlsx import inspect_sheet
+from graphcomm.adapters.files.tables.cells import Table
+from graphcomm.adapters.files.tables.layout import (
+    HEAD_ROWS,
+    Head,
+    Layout,
+    filled,
+    find_header,
+    without_header,
+)
+from graphcomm.adapters.files.tables.xlsx import inspect_sheet
 from graphcomm.errors import InputError, unknown
 
 

@@ -17,7 +17,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from graphcomm.adapters.files.errors import naming
-from graphcomm.adapters.files.layout import (
+from graphcomm.adapters.files.options import ReadOptions
+from graphcomm.adapters.files.rows import Rows
+from graphcomm.adapters.files.streams import MAX_LINE, Text, open_text
+from graphcomm.adapters.files.tables.cells import Batch, Table
+from graphcomm.adapters.files.tables.layout import (
     HEAD_ROWS,
     Head,
     Layout,
@@ -26,10 +30,6 @@ from graphcomm.adapters.files.layout import (
     is_comment,
     without_header,
 )
-from graphcomm.adapters.files.options import ReadOptions
-from graphcomm.adapters.files.rows import Rows
-from graphcomm.adapters.files.streams import MAX_LINE, Text, open_text
-from graphcomm.adapters.files.tabular import Batch, Table
 from graphcomm.errors import InputError
 
 # The comma comes late because it is also a decimal mark, and the space last because titles have spaces.

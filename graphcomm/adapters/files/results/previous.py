@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from graphcomm.adapters.files import columns, markup, xml_graphs
-from graphcomm.adapters.files.outputs import FORMAT_VERSION, NAMES, undefused
+from graphcomm.adapters.files import columns
+from graphcomm.adapters.files.networks import markup, xml_graphs
+from graphcomm.adapters.files.results.outputs import FORMAT_VERSION, NAMES, undefused
+from graphcomm.adapters.files.results.writing import WRITERS
 from graphcomm.adapters.files.streams import MAX_LINE, open_bytes, open_text, unpacked_name
-from graphcomm.adapters.files.writing import WRITERS
 from graphcomm.errors import InputError
 from graphcomm.model.lasting import NO_ID, EarlierIds, held_ids
 
@@ -115,7 +116,7 @@ def _from_text(path: Path) -> tuple[_Columns, dict[str, Any]]:
 
 
 def _from_parquet(path: Path) -> tuple[_Columns, dict[str, Any]]:
-    from graphcomm.adapters.files.parquet import open_parquet
+    from graphcomm.adapters.files.tables.parquet import open_parquet
 
     with open_parquet(path) as file:
         totals = (file.schema_arrow.metadata or {}).get(b"graphcomm", "{}")

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphcomm.adapters.files import columns
-from graphcomm.adapters.files.layout import Head, Layout, filled
 from graphcomm.adapters.files.rows import BATCH_ROWS, Collector, Rows
-from graphcomm.adapters.files.spelling import with_one_spelling
+from graphcomm.adapters.files.tables.layout import Head, Layout, filled
+from graphcomm.adapters.files.tables.spelling import with_one_spelling
 
 # The line of each row, and the text of the `wanted` columns.
 Batch = tuple[Sequence[int] | np.ndarray, list[pa.Array]]

@@ -1,0 +1,1 @@
+"""Formats made for networks: GraphML, GEXF, Pajek, multinet and DBLP."""

@@ -1,0 +1,1 @@
+"""Tables of edges or memberships: text, workbooks and Parquet."""
