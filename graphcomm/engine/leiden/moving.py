@@ -46,7 +46,9 @@ class Mover:
                 np.empty(NOMINEES + 32, np.int32),
                 np.zeros(n_nodes, np.int32),
             )
-            for _ in range(n_threads() if self.work_per_node * n_nodes > MIN_BLOCK else 1)
+            for _ in range(
+                min(n_threads(), CHUNKS_PER_BATCH) if self.work_per_node * n_nodes > MIN_BLOCK else 1
+            )
         ]
 
     def move(self, labels: np.ndarray, tolerance: float, *, settled: bool, keep_count: bool = False) -> float:
