@@ -179,7 +179,7 @@ def test_an_apoc_export_keeps_node_and_edge_properties_apart(saved):
 
 def test_guesses_and_omissions_are_noted(saved):
     notes = " ".join(gcm.read(saved("e.csv", "Title\nfrom,to,cost\nBob,bob,1\n")).notes)
-    for expected in ("'from' as source", "did not use column 'cost'", "left out 1 rows", "only in case"):
+    for expected in ("'from' as source", "did not use column 'cost'", "left out 1 row of", "only in case"):
         assert expected in notes
     assert gcm.read(saved("e.csv", CLEAN)).notes == ()
 

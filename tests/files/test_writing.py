@@ -119,3 +119,15 @@ def test_the_file_that_was_read_is_not_overwritten(saved):
 def test_bad_earlier_outputs(saved, name, text, message):
     with pytest.raises(gcm.InputError, match=message):
         read_output(saved(name, text))
+
+
+@pytest.mark.parametrize("method", ["leiden", "comlsc"])
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_retired_id_is_not_given_out_again(tmp_path, suffix, method):
+    path = tmp_path / f"out.{suffix}"
+    for cliques in (["abcd", "xyz"], ["abcd"], ["abcd"], ["abcd", "pqr"]):
+        graph = gcm.from_edges([pair for clique in cliques for pair in combinations(clique, 2)])
+        previous = read_output(path).lined_up(graph.nodes) if path.exists() else None
+        gcm.write(result := gcm.detect(graph, method=method, previous=previous), path)
+        assert read_output(path).replaceable
+    assert result.labels.tolist() == result.view_labels["all"].tolist() == [0, 0, 0, 0, 2, 2, 2]

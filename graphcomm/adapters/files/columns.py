@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from graphcomm.adapters.files.options import ReadOptions
@@ -27,6 +27,13 @@ _ENDS = [
     ("u", "v"),
     ("start", "end"),
 ]
+# Where these hold times, any other pair of ids wins.
+_PERIODS = {("from", "to"), ("start", "end")}
+# A year, seconds or milliseconds since 1970, a date, or a time of day.
+_TIME = re.compile(
+    r"(1[89]|20)\d\d(-\d\d|([-/.]\d\d?){2}([ t].*)?)?|(9|1\d)\d{8}(\d{3})?"
+    r"|\d\d?[-/.]\w{1,3}[-/.]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d)?"
+)
 # A role's own name wins; among the others there must be only one.
 USUAL = {
     "node": ("member", "author", "person", "user", "actor", "customer"),
@@ -43,7 +50,7 @@ USUAL = {
         "venue",
         "labele",
     ),
-    "weight": ("weights", "strength", "count", "value"),
+    "weight": ("weights", "edgeweight", "rweight", "strength", "count", "value"),
 }
 DISPLAY = ("name", "title", "label")  # of a node, by preference
 _WORDS = {word for words in (*_ENDS, USUAL, *USUAL.values()) for word in words if len(word) > 1}
@@ -69,6 +76,10 @@ def is_usual(name: str, role: str) -> bool:
 def has_usual_name(names: Sequence[str]) -> bool:
     """Whether any of these cells is what a column is usually called."""
     return not _WORDS.isdisjoint(map(_stem, names))
+
+
+def are_times(values: Collection[str]) -> bool:
+    return bool(values) and all(map(_TIME.fullmatch, values))
 
 
 def listed(names: Sequence[str]) -> str:
@@ -164,15 +175,19 @@ def _ids(names: Sequence[str], options: ReadOptions, sample: Sequence[Sequence[s
         asked = {role: position(names, wanted) for role in pair if (wanted := getattr(options, role))}
         if asked:
             return _completed(pair, asked, names, stems)
+    period = None
     for ends in _ENDS:
         if set(ends) <= set(stems):
-            return {role: _best(names, stems, [end], role) for role, end in zip(EDGE, ends, strict=True)}
+            roles = {role: _best(names, stems, [end], role) for role, end in zip(EDGE, ends, strict=True)}
+            if ends not in _PERIODS or not are_times(_values(sample, roles["source"])):
+                return roles
+            period = period or roles
     if ends_by_number := _numbered_pair(names, sample):
         return ends_by_number
     kinds = {role: [role] if role in stems else USUAL[role] for role in MEMBERSHIP}
     if all(set(usual) & set(stems) for usual in kinds.values()):
         return {role: _best(names, stems, usual, role) for role, usual in kinds.items()}
-    return None
+    return period
 
 
 def _best(names: Sequence[str], stems: list[str], usual: Sequence[str], role: str) -> int:

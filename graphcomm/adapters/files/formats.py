@@ -11,6 +11,8 @@ from graphcomm.errors import InputError, unknown
 
 _COLUMNS = ("source", "target", "node", "group")
 _TEXT_TABLE = (*_COLUMNS, "header", "delimiter", "encoding")
+# In these, a cell such as #DIV/0! cannot be told from an empty one, so it would be a weight of 1.
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods")
 
 
 class Format(NamedTuple):
@@ -28,9 +30,7 @@ FORMATS = {
         "tables.delimited.read_delimited", (".csv", ".tsv", ".tab", ".txt", ".edgelist", ""), _TEXT_TABLE
     ),
     "edges": Format("tables.layered.read_layered", (".edges",), _TEXT_TABLE),
-    "excel": Format(
-        "tables.excel.read_excel", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (*_COLUMNS, "header", "sheet")
-    ),
+    "excel": Format("tables.excel.read_excel", (".xlsx", ".xlsm"), (*_COLUMNS, "header", "sheet")),
     "parquet": Format("tables.parquet.read_parquet", (".parquet", ".pq"), _COLUMNS),
     "graphml": Format("networks.xml_graphs.read_graphml", (".graphml",)),
     "gexf": Format("networks.xml_graphs.read_gexf", (".gexf",)),
@@ -48,6 +48,8 @@ def format_of(path: str | PathLike[str], format: str | None = None) -> str:
     if name is None:
         if format is not None:
             raise unknown("format", format, FORMATS)
+        if suffix in _OTHER_WORKBOOKS:
+            raise InputError(f"{path}: {suffix} workbooks are not read; save it as .xlsx or .csv")
         raise InputError(f"{path}: the suffix {suffix} is unknown; name its --format: {', '.join(FORMATS)}")
     if suffix == ".xml":
         from graphcomm.adapters.files.networks.markup import root_name

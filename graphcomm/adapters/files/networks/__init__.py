@@ -1,1 +1,1 @@
-"""Formats made for networks: GraphML, GEXF, Pajek, multinet and DBLP."""
+"""Formats made for networks: GraphML, GEXF, Pajek, NetworkX's edge lists, multinet and DBLP."""

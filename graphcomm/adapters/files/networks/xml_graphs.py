@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphcomm.adapters.files import columns
-from graphcomm.adapters.files.errors import naming
 from graphcomm.adapters.files.networks import markup
+from graphcomm.adapters.files.networks.attributes import EdgeAttributes
 from graphcomm.adapters.files.options import ReadOptions
-from graphcomm.adapters.files.rows import UNNAMED_VIEW, Collector, Rows
+from graphcomm.adapters.files.rows import Collector, Rows
 from graphcomm.errors import InputError
 
 
@@ -95,7 +95,7 @@ def _refuse_spells(path: Path, value: markup.Element, key: str) -> None:
 
 def _read(path: Path, options: ReadOptions, root: str) -> Rows:
     nodes: dict[str, str] = {}
-    attributes = _EdgeAttributes(path, options)
+    attributes = EdgeAttributes(path, options)
     collector = Collector(path, ("source", "target", "view", "weight"))
     for element, values in items(path, root):
         if markup.name_of(element) == "edge":
@@ -109,36 +109,3 @@ def _read(path: Path, options: ReadOptions, root: str) -> Rows:
             raise InputError(f"{path}, line {element.sourceline}: this node has no id")
     names = {node: name for node, name in nodes.items() if name != node}
     return Rows(collector.finish(decimal=options.decimal), list(nodes), names, attributes.notes())
-
-
-class _EdgeAttributes:
-    """Picks the view and the weight among attributes that may turn up at any point in the file."""
-
-    def __init__(self, path: Path, options: ReadOptions) -> None:
-        self._path, self._options = path, options
-        self._seen: dict[str, None] = {}
-        self._chosen: dict[str, str] = {}
-
-    def view_and_weight(self, values: dict[str, str]) -> tuple[str, str | None]:
-        if not values.keys() <= self._seen.keys():
-            self._seen.update(dict.fromkeys(values))
-            self._choose(final=False)
-        view, weight = (values.get(self._chosen.get(role, ""), "").strip() for role in ("view", "weight"))
-        return view or UNNAMED_VIEW, weight or None
-
-    def notes(self) -> tuple[str, ...]:
-        self._choose(final=True)
-        return columns.describe(self._path, self._chosen, self._seen, "edge attribute")
-
-    def _choose(self, *, final: bool) -> None:
-        names = list(self._seen)
-        for role in ("view", "weight"):
-            wanted = getattr(self._options, role)
-            with naming(self._path):
-                if wanted and not final and columns.position(names, wanted) is None:
-                    continue
-                found = columns.choose(names, role, self._options)
-                if found is not None and self._chosen.setdefault(role, names[found]) != names[found]:
-                    raise InputError(
-                        f"the {role} could be {self._chosen[role]!r} or {names[found]!r}; use --{role}"
-                    )

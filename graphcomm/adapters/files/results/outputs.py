@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 NAMES = PropertyNames("community")
+COUNTER = "next_id"
 
 # A spreadsheet takes these for the start of a formula, unless a quote comes first. Text that already has
 # quotes there gets one more, so that removing one always gives the text back. Negative numbers are harmless.
@@ -67,6 +68,21 @@ class Output:
             "confidence": result.confidence,
             "modularity": result.community_modularity,
         } | {NAMES.of_view(view): result.view_labels[view] for view in views}
+
+    @cached_property
+    def numbers_with_counter(self) -> dict[str, np.ndarray]:
+        """`numbers` for formats without totals, and the next free id where the ids no longer show it."""
+        result = self.result
+        counted = [(result.next_id, result.labels)] + [
+            (result.next_view_ids.get(view, 0), part.labels)
+            for view, part in result.view_labels.parts.items()
+            if NAMES.of_view(view) in self.numbers
+            and not np.array_equal(part.labels, result.labels[part.nodes])
+        ]
+        if all(counter <= int(ids.max(initial=-1)) + 1 for counter, ids in counted):
+            return self.numbers
+        next_id = max([result.next_id, *result.next_view_ids.values()])
+        return self.numbers | {COUNTER: np.full(len(result.nodes), next_id, np.int64)}
 
     def totals(self) -> dict[str, Any]:
         """The run as a whole, with what a later run needs to keep the ids."""

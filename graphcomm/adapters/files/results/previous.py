@@ -4,6 +4,7 @@ import csv
 import json
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,9 @@ import numpy as np
 
 from graphcomm.adapters.files import columns
 from graphcomm.adapters.files.networks import markup, xml_graphs
-from graphcomm.adapters.files.results.outputs import FORMAT_VERSION, NAMES, undefused
+from graphcomm.adapters.files.results.outputs import COUNTER, FORMAT_VERSION, NAMES, undefused
 from graphcomm.adapters.files.results.writing import WRITERS
-from graphcomm.adapters.files.streams import MAX_LINE, open_bytes, open_text, unpacked_name
+from graphcomm.adapters.files.streams import open_bytes, open_text, unpacked_name
 from graphcomm.errors import InputError
 from graphcomm.model.lasting import NO_ID, EarlierIds, held_ids
 
@@ -26,7 +27,7 @@ class EarlierOutput:
     path: Path
     nodes: list[str]
     ids: dict[str, np.ndarray]  # by column
-    totals: dict[str, Any] = field(default_factory=dict)  # only JSON and Parquet have room for these
+    totals: dict[str, Any] = field(default_factory=dict)  # of the run; only JSON and Parquet hold them all
     replaceable: bool = False  # it holds nothing but what a new output would hold
 
     def lined_up(self, nodes: Sequence[Hashable]) -> EarlierIds:
@@ -79,6 +80,10 @@ def read_output(path: Path) -> EarlierOutput:
         ids = {
             c: _ids(path, c, x) for c, x in table.items() if c == "community" or c.startswith(_VIEW_PREFIX)
         }
+        if COUNTER in table:
+            next_id = int(_ids(path, COUNTER, table.pop(COUNTER)).max(initial=0))
+            views = [c.removeprefix(_VIEW_PREFIX) for c in ids if c != "community"]
+            totals = {"next_id": next_id, "next_view_ids": dict.fromkeys(views, next_id)}
     except InputError:
         raise
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, csv.Error) as error:
@@ -102,13 +107,11 @@ def _from_records(records: list[dict[str, Any]]) -> _Columns:
 
 
 def _from_text(path: Path) -> tuple[_Columns, dict[str, Any]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     with open_text(path) as text:
         first = next(iter(text), "")
         # A spreadsheet may have saved it again, with its own delimiter.
         delimiter = next((character for character in first if character in ",;\t"), ",")
-        header = next(csv.reader([first], delimiter=delimiter), [])
-        rows = [row for row in csv.reader(text, delimiter=delimiter) if any(row)]
+        header, *rows = [row for row in csv.reader(chain([first], text), delimiter=delimiter) if any(row)]
     table = {
         name.strip(): [row[at] if at < len(row) else "" for row in rows] for at, name in enumerate(header)
     }

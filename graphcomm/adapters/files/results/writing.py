@@ -59,15 +59,17 @@ def output_format(path: Path) -> str:
     return suffix[1:]
 
 
-def _table(output: Output, ids: Any, text: Callable[[str], str] = str) -> pa.Table:
-    columns = list(output.numbers.items())
+def _table(output: Output, ids: Any, numbers: dict[str, Any], text: Callable[[str], str] = str) -> pa.Table:
+    columns = list(numbers.items())
     if output.names:
         columns.insert(3, ("name", pa.array([name and text(name) for name in output.names], pa.string())))
     return pa.table({"node": ids, **dict(columns)})
 
 
 def write_csv(output: Output, stream: IO[bytes], delimiter: str = ",") -> None:
-    table = _table(output, pa.array(map(defused, output.ids), pa.string()), defused)
+    table = _table(
+        output, pa.array(map(defused, output.ids), pa.string()), output.numbers_with_counter, defused
+    )
     header = io.StringIO()
     csv.writer(header, delimiter=delimiter).writerow(table.column_names)
     stream.write(f"{header.getvalue().removesuffix(csv.excel.lineterminator)}\n".encode())
@@ -85,7 +87,7 @@ def write_parquet(output: Output, stream: IO[bytes]) -> None:
 
     nodes = output.result.nodes
     numbered = bool(nodes) and all(type(node) is int and abs(node) < 2**63 for node in nodes)
-    table = _table(output, pa.array(nodes) if numbered else pa.array(output.ids, pa.string()))
+    table = _table(output, pa.array(nodes) if numbered else pa.array(output.ids, pa.string()), output.numbers)
     write_table(table.replace_schema_metadata({"graphcomm": json.dumps(output.totals())}), stream)
 
 
@@ -96,7 +98,7 @@ def write_json(output: Output, stream: IO[bytes]) -> None:
     encode = json.JSONEncoder(default=lambda x: x.item() if hasattr(x, "item") else str(x)).encode
     nodes = iter(output.result.nodes)
     separator = "\n    "
-    for batch in _table(output, pa.nulls(len(output.result.nodes))).to_batches(BATCH_ROWS):
+    for batch in _table(output, pa.nulls(len(output.result.nodes)), output.numbers).to_batches(BATCH_ROWS):
         if records := [encode(row | {"node": next(nodes)}) for row in batch.to_pylist()]:
             stream.write((separator + ",\n    ".join(records)).encode())
             separator = ",\n    "

@@ -101,7 +101,7 @@ class _Drawing:
         self._ids = list(map(_escaped, output.ids))
         self.attributes = [
             (_escaped(name), "double" if values.dtype.kind == "f" else "long")
-            for name, values in output.numbers.items()
+            for name, values in output.numbers_with_counter.items()
         ]
         self._group_prefix = "group:"
         while any(node.startswith(self._group_prefix) for node in self._ids):
@@ -109,7 +109,7 @@ class _Drawing:
 
     def nodes(self) -> Iterator[tuple[str, str, Iterable[tuple[int, float]]]]:
         """Id, label and attribute values. An id of -1, which means none, is left out."""
-        names, columns = self._output.names, self._output.numbers.values()
+        names, columns = self._output.names, self._output.numbers_with_counter.values()
         for start in range(0, len(self._ids), BATCH_ROWS):
             rows = zip(*(column[start : start + BATCH_ROWS].tolist() for column in columns), strict=True)
             for position, row in enumerate(rows, start):

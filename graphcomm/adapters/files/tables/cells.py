@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,10 +14,11 @@ from graphcomm.adapters.files import columns
 from graphcomm.adapters.files.rows import BATCH_ROWS, Collector, Rows
 from graphcomm.adapters.files.tables.layout import Head, Layout, filled
 from graphcomm.adapters.files.tables.spelling import with_one_spelling
+from graphcomm.errors import InputError
 
 # The line of each row, and the text of the `wanted` columns.
 Batch = tuple[Sequence[int] | np.ndarray, list[pa.Array]]
-_NOT_AN_ID = r"(?i)^([#%]|```|[-=_ ]{3,}$|(grand |sub)?totals?:?$|sum:?$)"
+_NOT_AN_ID = r"(?i)^([#%]|```|[-=_+ ]{3,}$|\(\d+ rows?\)$|(grand |sub)?totals?:?$|sum:?$)"
 
 
 class Table:
@@ -54,7 +56,9 @@ class Table:
         names = {node: name for node, name in self._nodes.items() if name}
         notes = () if self._node_columns else self._layout.describe(self._path)
         if self.left_out:
-            notes += (f"{self._path.name}: left out {self.left_out:,} rows of titles, comments or totals",)
+            rows = "row" if self.left_out == 1 else "rows"
+            notes += (f"{self._path.name}: left out {self.left_out:,} {rows} of titles, comments or totals",)
+        _refuse_lists(self._path, table)
         return with_one_spelling(self._path, Rows(table, list(self._nodes), names, notes))
 
     def _not_data(self, cells: list[pa.Array]) -> pa.Array:
@@ -76,6 +80,18 @@ class Table:
     def _declare_nodes(self, ids: pa.Array, *names: pa.Array) -> None:
         name = pc.coalesce(*names, pa.nulls(len(ids), pa.string())).filter(ids.is_valid())
         self._nodes.update(zip(ids.drop_null().to_pylist(), name.to_pylist(), strict=True))
+
+
+def _refuse_lists(path: Path, table: pd.DataFrame) -> None:
+    """A row per paper, with all its authors in one cell, would link nobody."""
+    if "group" in table and len(table["group"].cat.categories) == len(table):
+        members = table["node"].cat.categories
+        lists = members[members.str.contains("[;,|]| and ")]
+        if len(lists):
+            raise InputError(
+                f"{path}: no group has two rows, and {lists[0][:60]!r} looks like a list of members; "
+                "give each member a row"
+            )
 
 
 def _is_rule(cells: pa.Array) -> pa.Array:

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from graphcomm.adapters.files.errors import naming
+from graphcomm.adapters.files.networks.edgelist import is_edgelist, read_edgelist
 from graphcomm.adapters.files.options import ReadOptions
 from graphcomm.adapters.files.rows import Rows
 from graphcomm.adapters.files.streams import MAX_LINE, Text, open_text
@@ -39,6 +40,8 @@ DELIMITERS = "\t;|, "
 def read_delimited(path: Path, options: ReadOptions, *, layered: bool = False) -> Rows:
     with open_text(path, options.encoding) as text:
         lines = text.block(1 << 18).split("\n")[:-1][:HEAD_ROWS]
+    if is_edgelist(lines):
+        return read_edgelist(path, options)
     with naming(path):
         delimiter, head, ends, layout = _survey(lines, options, layered)
     table = Table(path, head, layout)
@@ -61,6 +64,8 @@ def _survey(lines: list[str], options: ReadOptions, layered: bool) -> tuple[str,
     """The delimiter; the first rows; how many lines come before each; and the layout."""
     if any("\0" in line for line in lines[:2]):
         raise InputError("this is not a text table; name its --format, or its --encoding, such as utf-16")
+    if lines and lines[0].startswith("%%MatrixMarket"):  # Its line of sizes would pass for an edge.
+        raise InputError("this is a Matrix Market file; use scipy.io.mmread and from_adjacency")
     heads = {}
     for delimiter in options.delimiter or DELIMITERS:
         head, ends = heads[delimiter] = _head(lines, delimiter)

@@ -1,4 +1,4 @@
-"""Workbooks: Excel's .xlsx, .xlsm, .xlsb and .xls, and OpenDocument's .ods."""
+"""Excel workbooks: .xlsx and .xlsm."""
 
 import io
 import zipfile
@@ -31,10 +31,10 @@ from graphcomm.errors import InputError, unknown
 class _Cells:
     """A sheet's cells as text. A cell that is merged down a column holds its value in each of the rows."""
 
-    def __init__(self, book: CalamineWorkbook, name: str, *, merged: bool) -> None:
-        self._sheet = book.get_sheet_by_name(name, load_merged_cells=merged)
+    def __init__(self, book: CalamineWorkbook, name: str) -> None:
+        self._sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         self._merges: dict[int, dict[int, int]] = {}  # first row -> column -> last row
-        for (top, column), (bottom, _) in self._sheet.merged_cell_ranges if merged else ():
+        for (top, column), (bottom, _) in self._sheet.merged_cell_ranges or ():
             self._merges.setdefault(top, {})[column] = bottom
 
     def rows(self, weight_column: int | None = None) -> Iterator[list[str]]:
@@ -84,24 +84,23 @@ def read_excel(path: Path, options: ReadOptions) -> Rows:
 
 def _sheets(path: Path, content: bytes, options: ReadOptions) -> Iterator[_Sheet]:
     """The sheets that have something on them."""
-    archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
-    if archive:
-        check_expansion(path, len(content), sum(member.file_size for member in archive.infolist()))
     try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        check_expansion(path, len(content), sum(member.file_size for member in archive.infolist()))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         for name in options.sheet or names:
             if name not in names:
                 raise InputError(f"{path}: {unknown('sheet', name, names)}")
             with naming(f"{path}, sheet {name!r}"):
-                faults = inspect_sheet(archive, name) if archive else {}
-                cells = _Cells(book, name, merged=not (archive and "content.xml" in archive.namelist()))
+                faults = inspect_sheet(archive, name)
+                cells = _Cells(book, name)
                 head = list(islice(cells.rows(), HEAD_ROWS))
                 layout = find_header(head, options)
             if any(map(filled, head)):
                 yield _Sheet(name, cells, head, layout, faults)
-    except CalamineError as error:
-        raise InputError(f"{path} is not a workbook that can be read: {error}") from None
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} is not a workbook that can be read ({error}); save it as .xlsx") from None
 
 
 def _text(cell: object, is_weight: bool) -> str:

@@ -67,19 +67,26 @@ def without_header(head: Head, options: ReadOptions, *, layered: bool = False) -
     width = max(max(i + 1 for i, cell in enumerate(row) if cell.strip()) for row in rows)
     if width > MAX_COLUMNS:
         raise InputError(f"it has {width:,} columns, and the limit is {MAX_COLUMNS:,}; give each edge a row")
+    if _is_matrix(rows):
+        raise InputError(
+            "it is a matrix, with a row and a column for each node; give each edge a row "
+            "(source, target, weight), or in Python use from_adjacency"
+        )
     if width < 2:
         raise InputError(
             f"it has one column, {columns.listed(rows[0])}, and a network needs two; "
             "name the character between them with --delimiter"
         )
     if options.header or (options.header is None and not _starts_with_data(rows)):
-        raise not_understood(max(rows[:_ROWS_ABOVE_HEADER], key=filled), options)
+        raise not_understood(_likely_header(rows), options)
     names = [str(number + 1) for number in range(width)]
     if any(getattr(options, role) for role in EDGE + MEMBERSHIP):
         if (roles := columns.recognise(names, options, ())) is None:
             raise InputError(f"it has no header, so name both columns of ids by number, from 1 to {width}")
     else:
         roles = _usual_roles(rows, width, layered)
+        if "weight" in roles and options.weight is None and options.view != str(roles["weight"] + 1):
+            _refuse_times(rows, roles["weight"])
         for role in ("view", "weight"):
             if getattr(options, role) not in (None, "weight"):
                 asked = columns.choose(names, role, options)
@@ -96,6 +103,34 @@ def not_understood(names: Sequence[str], options: ReadOptions) -> InputError:
         "name them with --source and --target (edges) or --node and --group (memberships). "
         "If that row is data, pass --no-header; to choose columns by number below a header, --header"
     )
+
+
+def _likely_header(rows: Head) -> Sequence[str]:
+    """The first full row. The cell above the row names of pandas and R is empty."""
+    top = rows[:_ROWS_ABOVE_HEADER]
+    fullest = max(map(filled, top))
+    return next(row for row in top if filled(row) + (not row[0].strip()) >= fullest)
+
+
+def _is_matrix(rows: Head) -> bool:
+    """Whether the names along the top are those down the side, with only numbers between them."""
+    names, body = [cell.strip() for cell in rows[0][1:]], rows[1:]
+    return (
+        len(body) > 2
+        and len(body) in (len(names), HEAD_ROWS - 1)
+        and names[: len(body)] == [row[0].strip() for row in body]
+        and all(_NUMBER.fullmatch(cell) for cell in body[0][1:] if cell.strip())
+    )
+
+
+def _refuse_times(rows: Head, column: int) -> None:
+    """Lists of events end in a time, which as a weight would pass unnoticed."""
+    values = [row[column].strip() for row in rows if len(row) > column]
+    if columns.are_times(values):
+        raise InputError(
+            f"it has no header, and column {column + 1} ({values[0]!r}) could be a time or a weight; "
+            f"pass --weight '' to ignore it, or --weight {column + 1}"
+        )
 
 
 def _starts_with_data(rows: Head) -> bool:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphcomm.adapters.files.rows import Rows, recoded
+from graphcomm.errors import InputError
 
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
@@ -19,6 +20,8 @@ def with_one_spelling(path: Path, rows: Rows) -> Rows:
     table, notes = rows.table.copy(deep=False), []
     for roles in (rows.node_columns, *([role] for role in ("group", "view") if role in table)):
         texts = [pa.array(table[role].cat.categories, pa.large_string()) for role in roles]
+        if "view" not in roles:
+            _refuse_rounded(path, texts)
         merged = _with_point(texts) or _look_alikes(texts)
         if merged:
             for role in roles:
@@ -28,6 +31,17 @@ def with_one_spelling(path: Path, rows: Rows) -> Rows:
         if twins := _differ_in_case(texts):
             notes.append(f"{twins[0]!r} and {twins[1]!r} differ only in case, and are kept apart")
     return replace(rows, table=table, notes=rows.notes + tuple(f"{path.name}: {note}" for note in notes))
+
+
+def _refuse_rounded(path: Path, columns: list[pa.Array]) -> None:
+    """A spreadsheet saves a long number as ``1.23457E+15``, which makes one node of many."""
+    for texts in columns:
+        rounded = texts.filter(pc.match_substring_regex(texts, r"^\d[.,]\d{1,5}E\+\d\d$"))
+        if len(rounded):
+            raise InputError(
+                f"{path}: the id {rounded[0].as_py()!r} is a long number that a spreadsheet has rounded; "
+                "export the table again with its ids as text"
+            )
 
 
 def _with_point(columns: list[pa.Array]) -> dict[str, str]:

@@ -45,12 +45,11 @@ def _column_number(letters: bytes) -> int:
 
 def _blocks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
     """The sheet's XML, in pieces that overlap by more than a cell's tag."""
-    if "xl/workbook.xml" in archive.namelist():
-        with _open_sheet(archive, name) as sheet:
-            tail = b""
-            while block := sheet.read(1 << 22):
-                yield tail + block
-                tail = block[-1000:]
+    with _open_sheet(archive, name) as sheet:
+        tail = b""
+        while block := sheet.read(1 << 22):
+            yield tail + block
+            tail = block[-1000:]
 
 
 def _open_sheet(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
@@ -63,4 +62,4 @@ def _open_sheet(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
         target = links.xpath("string(*[@Id=$link]/@Target)", link=link)
         return archive.open(str(PurePosixPath("/xl", target))[1:])
     except (KeyError, etree.XMLSyntaxError) as error:
-        raise InputError(f"the workbook is damaged ({error}); save it again") from None
+        raise InputError(f"the workbook is damaged ({error}); save it as .xlsx") from None
