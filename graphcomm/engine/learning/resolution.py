@@ -41,11 +41,18 @@ class Rung(NamedTuple):
     labels: np.ndarray
     modularity: float
     entropy: float
+    asked: float  # The resolution that this partition asks for.
 
     @classmethod
     def of(cls, network: Network, resolution: float, labels: np.ndarray) -> "Rung":
-        modularity = float(Fit.of(network, labels).modularity())
-        return cls(resolution, labels, modularity, entropy(network.strength, labels))
+        fit = Fit.of(network, labels)
+        return cls(
+            resolution,
+            labels,
+            float(fit.modularity()),
+            entropy(network.strength, labels),
+            float(fit.resolution),
+        )
 
 
 def learn_resolution(network: Network, start: np.ndarray | None, rng: np.random.Generator) -> Scale:
@@ -57,14 +64,18 @@ def learn_resolution(network: Network, start: np.ndarray | None, rng: np.random.
     top = _climb(network, plain.labels, fit, rng)
     plateau, rungs = _flattest(_descend(network, top or plain, rng), best)
     best = max(best, *(rung.modularity for rung in rungs))
-    is_believed = top is not None and rungs[0].modularity >= BAND * best
-    if top and is_believed and not plateau:  # The top may be the middle or the foot of one.
-        plateau, _ = _flattest([*reversed(list(_ascend(network, top, rng))), *rungs[:2]], best)
+    if top and not plateau and rungs[0].modularity >= BAND * best:
+        above = list(_ascend(network, top, rng))  # The top may be the middle or the foot of a plateau.
+        plateau, _ = _flattest([*reversed(above), *rungs[:2]], best)
+        # With no plateau to confirm it, the top counts only if it was soon reached and draws finer
+        # partitions back to it. Even then, go just half-way from plain modularity.
+        is_steady = (
+            top.resolution < STEADY * fit.resolution and above[-1].asked * ARRIVED < above[-1].resolution
+        )
+        if not plateau and is_steady:
+            return Scale(top.resolution**0.5, top.labels)
     if plateau:
         return Scale(plateau.resolution, plateau.labels, on_plateau=True)
-    if top and is_believed and top.resolution < STEADY * fit.resolution:
-        # With no plateau to confirm the model, go half-way from plain modularity to what it asks for.
-        return Scale(top.resolution**0.5, top.labels)
     for rung, below in reversed(list(pairwise(rungs))):
         if rung.resolution < 1 and rung.modularity >= NARROW_BAND * best and below.modularity >= BAND * best:
             return Scale(rung.resolution, rung.labels)
