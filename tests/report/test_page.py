@@ -128,3 +128,9 @@ def test_the_notebook_display_is_escaped_and_has_no_script(awkward, awkward_name
     assert not shown.xpath("//script | //img")
     assert all(name in words(shown) for name in awkward_names)
     assert "6 communities among 48 nodes" in words(shown)
+
+
+def test_few_communities_and_views_get_a_bar_each():
+    result = gcm.detect(gcm.from_networkx(nx.disjoint_union(nx.complete_graph(6), nx.complete_graph(5))))
+    assert [bar.get_height() for bar in result.plot("sizes").axes[0].patches] == [6, 5]
+    assert result.plot("weights").get_figheight() < 1

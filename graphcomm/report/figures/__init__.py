@@ -20,7 +20,9 @@ KINDS = {
 
 def draw(survey: Survey, kind: str) -> Picture:
     """The picture of one of `KINDS`."""
-    function, size = KINDS[kind]
-    with canvas(size) as (picture, axes):
+    function, (width, height) = KINDS[kind]
+    if kind == "weights":  # Bars keep their thickness, however few they are.
+        height = min(height, 0.2 + 0.7 * len(survey.main_views))
+    with canvas((width, height)) as (picture, axes):
         function(survey, axes)
     return picture

@@ -39,6 +39,7 @@ def draw_map(survey: Survey, axes: Axes) -> None:
     radii = np.sqrt(sizes / sizes.sum() * _FILL * _WIDTH * _HEIGHT / np.pi)
     radii = np.maximum(radii * min(1.0, _LARGEST_RADIUS / radii[0]), 2.5)
     names = [shorten(survey.name(survey.leaders(rank)[0]), 22) for rank in range(len(sizes))]
+    names = [f"node {name}" if name.isdecimal() else name for name in names]  # Bare, it reads as a size.
     links = _strongest(survey.ties.between(len(sizes)))
     # A disc and the name under it move as one box.
     half_sides = np.column_stack(

@@ -7,15 +7,21 @@ from matplotlib.ticker import MaxNLocator
 from graphcomm.report.figures.canvas import say_why_empty
 from graphcomm.report.palette import ACCENT, MUTED, colour
 from graphcomm.report.survey import UNCERTAIN_BELOW, Survey
+from graphcomm.report.text import shorten
 
 _MOST_BINS = 10
 
 
 def draw_sizes(survey: Survey, axes: Axes) -> None:
-    """Communities by size, in bins that widen as sizes grow."""
+    """A bar for each of a few communities; for more, bins that widen as sizes grow."""
     sizes = survey.sizes
     if not len(sizes):
         say_why_empty(axes, "There are no communities.")
+        return
+    if len(sizes) <= _MOST_BINS:
+        _draw_bars(axes, sizes, [], [colour(rank) for rank in range(len(sizes))])
+        axes.set_xticks(np.arange(len(sizes)) + 0.5, [shorten(str(id), 7) for id in survey.ids], size=8)
+        axes.set(xlabel="community", ylabel="members")
         return
     bounds = _round_bounds(sizes[-1], sizes[0])
     counts = np.histogram(sizes, bounds)[0]
@@ -46,6 +52,7 @@ def _draw_bars(axes: Axes, counts: np.ndarray, bounds: list[str], colours: list[
     bars = axes.bar(np.arange(len(counts)) + 0.5, counts, width=0.9, color=colours)
     axes.bar_label(bars, [f"{count:,}" if count else "" for count in counts], color=MUTED, size=8, padding=2)
     axes.set_xticks(range(len(bounds)), bounds, size=8)
-    axes.margins(x=0.02, y=0.12)
+    axes.margins(y=0.12)
+    axes.set_xlim(-0.15, len(counts) + 0.15)
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     axes.yaxis.set_major_formatter("{x:,.0f}")

@@ -22,7 +22,7 @@ def draw_weights(survey: Survey, axes: Axes) -> None:
     axes.barh(rows, weights, height=0.62, color=ACCENT)
     axes.bar_label(tracks, [f"{weight:.2f}" for weight in weights], color=MUTED, padding=5)
     axes.set_yticks(rows, [shorten(view, 22) for view in views], color=INK)
-    axes.set(xlim=(0, 1.12), xticks=[], ylim=(max(len(views), 6) - 0.5, -0.5))
+    axes.set(xlim=(0, 1.12), xticks=[], ylim=(len(views) - 0.5, -0.5))
     _strip(axes)
 
 
