@@ -40,7 +40,7 @@ def kernel(function: Callable[..., Any] | None = None, *, inline: bool = False) 
     """
     if function is None:
         return partial(kernel, inline=inline)
-    options = {"nogil": True, "error_model": "numpy"}
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
     if inline:
         return numba.njit(function, forceinline=True, no_cpython_wrapper=True, _nrt=False, **options)
     try:

@@ -79,7 +79,7 @@ def planted_views(
         seed: Decides the draw.
     """
     rng = np.random.default_rng(seed)
-    drawn = np.exp(rng.uniform(*np.log(sizes), n_nodes // sizes[0] + 1)).round()
+    drawn = np.exp(rng.uniform(np.log(sizes[0]), np.log(sizes[1]), n_nodes // sizes[0] + 1)).round()
     labels = rng.permutation(np.searchsorted(np.cumsum(drawn), np.arange(n_nodes), "right")).astype(np.int32)
     activity = np.minimum(1 + rng.pareto(2.5, n_nodes), 30)
     view_labels, ends = {}, {}

@@ -7,10 +7,10 @@ import graphcomm as gcm
 from benchmarks.datasets import PER_VIEW_CASES
 from graphcomm.engine.network import row_numbers
 from graphcomm.methods.comlsc import regression
+from graphcomm.methods.comlsc.edges import Edges
 from graphcomm.methods.comlsc.selection import promote, recognisable
 from graphcomm.methods.comlsc.slots import Slots, joined
 from graphcomm.methods.comlsc.trust import CAUTION, LEAST_TRUST, find_trust
-from graphcomm.methods.comlsc.views import Edges
 from graphcomm.synthetic import planted_views
 from tests.reference import dense_network, random_labels, seeds, stack_of
 
@@ -132,6 +132,7 @@ def test_a_view_borrows_edges_among_its_own_nodes_by_trust(seed):
     trust = np.random.default_rng(seed).choice([0, 0.3, 1], (4, 4)).astype(np.float32) * (
         1 - np.eye(4, dtype=np.float32)
     )
+    trust[1, 0] = 0.5
     network = Edges(stack, 2 * stack.network.weights, trust).network(1, np.full(30, -1, np.int32))
     nodes = np.ix_(stack.views[1].nodes, stack.views[1].nodes)
     expected = (2 * matrices[1] + sum(t * matrix for t, matrix in zip(trust[1], matrices, strict=True)))[

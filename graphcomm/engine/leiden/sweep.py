@@ -149,7 +149,7 @@ def _choose(
                 gain += link_through_groups(groups, shares, node, community, False)
                 link[community] = -np.inf
             if gain > best_gain and not (refining and state.parent[community] != state.parent[node]):
-                best, best_link, best_gain = np.int64(entry), listed, gain
+                best, best_link, best_gain = int(np.int64(entry)), listed, gain
         link[own] = 0
         for entry in range(np.uint64(n_seen)):
             link[seen[entry]] = 0
@@ -158,7 +158,7 @@ def _choose(
 
         target = ALONE
         if best >= 0:
-            target = np.int64(seen[best])
+            target = int(np.int64(seen[best]))
             best = indices[row + best] if best < degree else scratch.nominees[best - degree]
         plan.anchor[place - batch_start] = best
         plan.target[place - batch_start] = target
@@ -177,7 +177,7 @@ def _margin(network: Network, labels: np.ndarray, node: int) -> float:
         weight = network.weights[entry]
         inside += weight * np.float32(labels[np.uint32(network.indices[entry])] == own)
         positive += abs(weight)  # A cannot-link's negative weight must not hide a rival.
-    return 2 * inside - positive
+    return float(2 * inside - positive)
 
 
 @kernel(inline=True)

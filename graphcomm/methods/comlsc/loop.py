@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field
 from graphcomm.engine.leiden import leiden
 from graphcomm.engine.network import Network
 from graphcomm.engine.quality import Fit
+from graphcomm.methods.comlsc.edges import Edges
 from graphcomm.methods.comlsc.selection import NO_TRUST, promote
 from graphcomm.methods.comlsc.slots import Slots, joined
 from graphcomm.methods.comlsc.trust import find_trust
-from graphcomm.methods.comlsc.views import Edges, Order, partition_views
+from graphcomm.methods.comlsc.views import Order, Orders, partition_views
 from graphcomm.methods.consensus import INERTIA, Weighted, partition, weigh
 from graphcomm.methods.problem import Problem, Solution
 from graphcomm.model.ids import as_partition, number_by_size
@@ -23,8 +24,6 @@ logger = logging.getLogger(__name__)
 BORROWING_ITERATIONS, PLAIN_ITERATIONS = 1, 6
 # The consensus explains a view if it keeps this share of the modularity of the view's own partition.
 EXPLAINED = 0.8
-
-Orders = dict[int, Order]
 
 
 class Parameters(BaseModel):
@@ -85,7 +84,7 @@ def _orders(problem: Problem, weighted: Weighted) -> Orders:
         orders[index] = Order(
             labels=None if start is None else as_partition(start),
             resolution=problem.resolution or resolutions.get(name),
-            count=problem.view_counts.get(name),
+            n_communities=problem.view_counts.get(name),
             inertia=0.0 if start is None else INERTIA,
             constraints=problem.constraints.among(view.nodes, problem.n_nodes),
         )
@@ -99,7 +98,8 @@ def _borrowing_loop(
     stack, plain = problem.stack, problem.stack.network.weights
     # Trust must rest on partitions that have borrowed nothing, so these never start from earlier labels.
     alone = {
-        view: Order(resolution=problem.resolution or 1.0, count=order.count) for view, order in orders.items()
+        view: Order(resolution=problem.resolution or 1.0, n_communities=order.n_communities)
+        for view, order in orders.items()
     }
     alone = partition_views(Edges(stack), alone, problem.seed)
     labels = joined(stack, _labels(alone))
@@ -129,10 +129,10 @@ def _first_order(
         fit = Fit.of(edges, shared)
         if fit.modularity() >= EXPLAINED * Fit.of(edges, alone.labels).modularity():
             asked = max(float(fit.resolution), 1.0) if weighted.resolution > 1 else np.inf
-            return order._replace(
-                labels=shared, resolution=order.resolution or min(weighted.resolution, asked)
+            return replace(
+                order, labels=shared, resolution=order.resolution or min(weighted.resolution, asked)
             )
-    return order._replace(labels=alone.labels, is_optimised=not trust[view].any())
+    return replace(order, labels=alone.labels, is_optimised=not trust[view].any())
 
 
 def _plain_loop(problem: Problem, slots: Slots, orders: Orders) -> tuple[Orders, np.ndarray]:

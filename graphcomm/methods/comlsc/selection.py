@@ -39,7 +39,7 @@ def promote(
             no other is left as it is.
         view: The view to promote.
     """
-    is_promoted = trust.any(axis=1) if len(trust) else np.ones(stack.n_views, np.bool_)
+    is_promoted = _taking_part(stack, trust)
     if view != ALL_VIEWS:
         is_promoted &= np.arange(stack.n_views) == view
     is_stranger = ~recognisable(stack, slots, labels, trust) & is_promoted[stack.slot_view]
@@ -73,7 +73,7 @@ def promote(
 def recognisable(stack: Stack, slots: Slots, labels: np.ndarray, trust: np.ndarray = NO_TRUST) -> np.ndarray:
     """Per slot, whether some other view puts the node together with another node of this view."""
     found = np.zeros(len(labels), np.bool_)
-    voting = np.flatnonzero(trust.any(axis=1)[stack.slot_view]) if len(trust) else np.arange(len(labels))
+    voting = np.flatnonzero(_taking_part(stack, trust)[stack.slot_view])
     members = Members.of(labels[voting])
     nodes = stack.slot_node[voting[members.nodes]]
     view_of = stack.slot_view[: len(members.ptr) - 1]  # A label is one of its view's slots.
@@ -87,6 +87,11 @@ def recognisable(stack: Stack, slots: Slots, labels: np.ndarray, trust: np.ndarr
     by_slot = np.empty_like(found)
     by_slot[slots.order] = found
     return by_slot
+
+
+def _taking_part(stack: Stack, trust: np.ndarray) -> np.ndarray:
+    """Per view, whether it trusts any other."""
+    return trust.sum(axis=1) > 0 if len(trust) else np.ones(stack.n_views, np.bool_)
 
 
 @kernel

@@ -1,0 +1,67 @@
+"""The edges that a view is partitioned on: its own, promoted, and those that it borrows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphcomm.engine.network import Network
+from graphcomm.engine.runtime import kernel
+from graphcomm.engine.stack import Stack
+from graphcomm.methods.comlsc.trust import lenders
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """Builds each view's network when it is asked for, since all of them at once would be large.
+
+    Attributes:
+        promoted: For each entry of the stack, its weight in its own view; None for the input weights.
+        trust: How far each view borrows from each other; None for not at all.
+    """
+
+    stack: Stack
+    promoted: np.ndarray | None = None
+    trust: np.ndarray | None = None
+
+    def network(self, view: int, place_of: np.ndarray) -> Network:
+        """One view's network. `place_of` is scratch: -1 for every node, before and after."""
+        stack, slots = self.stack, self.stack.slots(view)
+        if self.promoted is None or (self.trust is not None and not self.trust[view].any()):
+            return stack.alone(view)
+        factors = np.zeros(stack.n_views, np.float32) if self.trust is None else lenders(self.trust[view])
+        factors[view] = 1
+        nodes, room = stack.slot_node[slots], stack.reach[view + 1] - stack.reach[view]
+        indptr = np.zeros(len(nodes) + 1, np.int64)
+        indices, weights = np.empty(room, np.int32), np.empty(room, np.float32)
+        network = Network(indptr, indices, weights, stack.slot_strength[slots].copy(), stack.groups_of(view))
+        place_of[nodes] = np.arange(len(nodes))
+        _gather(stack.network, stack.entry_view, self.promoted, view, factors, nodes, place_of, network)
+        place_of[nodes] = -1
+        return network._replace(indices=indices[: indptr[-1]], weights=weights[: indptr[-1]])
+
+
+@kernel
+def _gather(
+    stacked: Network,
+    entry_view: np.ndarray,
+    promoted: np.ndarray,
+    view: int,
+    factors: np.ndarray,
+    nodes: np.ndarray,
+    place_of: np.ndarray,
+    network: Network,
+) -> None:
+    """Fill `network` with the stack's entries among `nodes`, and add what they gained to its strengths."""
+    used = np.uint64(0)
+    for place, node in enumerate(nodes):
+        gained = 0.0
+        for entry in range(np.uint64(stacked.indptr[node]), np.uint64(stacked.indptr[node + 1])):
+            source = entry_view[entry]
+            other = place_of[np.uint32(stacked.indices[entry])] if factors[source] > 0 else -1
+            if other >= 0:
+                weight = promoted[entry] if source == view else stacked.weights[entry] * factors[source]
+                network.indices[used], network.weights[used] = other, weight
+                gained += weight - stacked.weights[entry] * (source == view)
+                used += np.uint64(1)
+        network.indptr[place + 1] = used
+        network.strength[place] += gained
