@@ -6,15 +6,14 @@ from typing import Any
 
 import neo4j
 
+from graphcomm.adapters.neo4j.pages import thread_pool
 from graphcomm.adapters.neo4j.read import read_selection
 from graphcomm.adapters.neo4j.write import Writer
 from graphcomm.adapters.neo4j.write.run import Run
 from graphcomm.detection import detect
 from graphcomm.errors import InputError
 from graphcomm.jobs.job import Job
-from graphcomm.model.graph import MultiViewGraph
 from graphcomm.model.lasting import carry_ids
-from graphcomm.options import DetectOptions
 
 
 def enrich(
@@ -75,13 +74,15 @@ def run_job(driver: neo4j.Driver, job: Job, previous: Any = None) -> Run:
         raise InputError(f"report: cannot write {job.report}; name a file in a folder that is writable")
     writer = Writer(driver, job.writing)
     with writer.turn():
-        with writer.timed("read"):
+        with writer.timed("read"), thread_pool(1) as pool:
+            # The lease keeps the stored values still, so they can be read while the graph is.
+            owned = pool.submit(writer.find_owned)
             graph = read_selection(
                 writer.connection, job.selection, job.detection.method, job.detection.n_jobs
             )
             writer.check_edges(graph)
-            earlier = writer.read_stored(graph.nodes, graph.views, job.inputs, just_read=True)
-        options = dict(job.detection) | _links_among(graph, job.detection)
+            earlier = writer.read_stored(graph.nodes, graph.views, job.inputs, owned.result())
+        options = dict(job.detection)
         # Another program's labels say nothing about our search, and half of a fresh search is a poor start.
         poor_start = writer.adopts_ids or (writer.last.was_cut_short and writer.last.searched_afresh)
         warm = job.detection.warm_start and not poor_start
@@ -95,13 +96,3 @@ def run_job(driver: neo4j.Driver, job: Job, previous: Any = None) -> Run:
     if job.report:
         run.result.report(job.report)
     return run
-
-
-def _links_among(graph: MultiViewGraph, options: DetectOptions) -> dict[str, Any]:
-    """The linked pairs, in which text that is no key stands for the key that reads so, as flags need."""
-    links = {name: pairs for name in ("must_link", "cannot_link") if (pairs := getattr(options, name))}
-    keys: dict[Any, Any] = {str(key): key for key in graph.nodes} if links else {}
-    return {
-        name: [[key if key in graph.positions else keys.get(key, key) for key in pair] for pair in pairs]
-        for name, pairs in links.items()
-    }

@@ -19,8 +19,9 @@ from graphcomm.options import DetectOptions, validated
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 16 * 2**20
 
-# A property in Cypher: n.name, n.`any name` or n['any name'].
-_PROPERTY = re.compile(r"""\.\s*(?:(\w+)|`((?:[^`]|``)+)`)|\[\s*['"]([^'"]+)['"]\s*\]""")
+# A property in Cypher: n.name, n.`any name`, (n {name: 1}) or n['any name'].
+_NAME = r"(?:(\w+)|`((?:[^`]|``)+)`)"
+_PROPERTY = re.compile(rf"""\.\s*{_NAME}|[{{,]\s*{_NAME}\s*:|\[\s*['"]([^'"]+)['"]\s*\]""")
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Remove what graphcomm wrote to Neo4j."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import neo4j
+import numpy as np
 
 from graphcomm.adapters.neo4j.connection import Connection
 from graphcomm.adapters.neo4j.nodes import read_properties
@@ -10,9 +12,11 @@ from graphcomm.adapters.neo4j.queries import query
 from graphcomm.adapters.neo4j.selection import ELEMENT_ID
 from graphcomm.adapters.neo4j.write import Writer
 from graphcomm.adapters.neo4j.write.batches import BatchWriter
+from graphcomm.adapters.neo4j.write.records import Successor
 from graphcomm.adapters.neo4j.write.run import WriteOptions
-from graphcomm.adapters.neo4j.write.stored import Stored, names_in_use
+from graphcomm.adapters.neo4j.write.stored import Found, names_in_use
 from graphcomm.adapters.neo4j.write.updates import Updates
+from graphcomm.model.properties import Column
 from graphcomm.options import validated
 
 
@@ -36,9 +40,9 @@ def remove(
 ) -> list[Removal]:
     """Remove the properties that runs on `label` and `property` recorded as theirs, and the run records.
 
-    None stands for every label, or for every property. A property that no run recorded is never touched.
-    The id counters go with the records, so a later run numbers from 0 again. If the removal is cut short,
-    call it again.
+    None stands for every label, or for every property. A property that no run recorded is never touched,
+    nor one that another job has taken over. The id counters go with the records, so a later run numbers
+    from 0 again. If the removal is cut short, call it again.
     """
     wanted = {"label": label, "property": property}
     removals = []
@@ -55,10 +59,22 @@ def _remove(writer: Writer) -> Removal:
     with writer.turn():
         owned = writer.last.properties
         in_use = names_in_use(writer.connection, label, owned)
-        found, values = read_properties(writer.connection, label, ELEMENT_ID, in_use) if in_use else ([], {})
-        stored = Stored.lined_up([], found, values, writer.names)
-        updates = Updates.between(stored.columns, {})
+        found = writer.find(in_use) if in_use else Found([], {})
+        for other in writer.successors():
+            _leave_to(other, found, writer.connection)
+        updates = Updates.between(found.columns, {})
         if not writer.options.dry_run:
-            BatchWriter(writer.lease, label, ELEMENT_ID, stored.keys, updates).write(updates.nodes)
+            # Each node is sent only the names that it loses, since it may hold others for a successor.
+            exact = replace(updates, dense_share=math.inf)
+            BatchWriter(writer.lease, label, ELEMENT_ID, found.keys, exact).write(updates.nodes)
             writer.lease.write(query("run/record_remove"), {"label": label, "property": property})
     return Removal(label, property, owned, len(updates.nodes))
+
+
+def _leave_to(other: Successor, found: Found, connection: Connection) -> None:
+    """Take out of `found` the values that are another job's by now."""
+    theirs = set(read_properties(connection, other.label, ELEMENT_ID, [])[0])
+    is_ours = np.array([key not in theirs for key in found.keys], np.bool_)
+    for name in found.columns.keys() & set(other.names):
+        nodes, values = found.columns[name]
+        found.columns[name] = Column(nodes[is_ours[nodes]], values[is_ours[nodes]])

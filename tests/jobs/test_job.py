@@ -42,6 +42,7 @@ def test_a_file_from_a_windows_editor_gives_every_part(tmp_path):
         ('property = "id"', "'id' is the key or an input"),
         ('views = [{features = "community"}]', "'community' is the key or an input"),
         ('where = "n.`community_confidence` > 0.5"', "'community_confidence' is the key or an input"),
+        ('views = [{cypher = "MATCH (a {x: 1, community: 2})"}]', "'community' is the key or an input"),
         ("views = [", "not a TOML job file"),
     ],
 )

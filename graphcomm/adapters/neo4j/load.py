@@ -64,7 +64,7 @@ def load_publications(connection: Connection, publications: Iterable["Publicatio
     loader = _Loader(connection, Loaded(label))
     has_venues = False
     for batch in _batches(publications):
-        papers = [[p.key, {"title": p.title, "year": p.year, names.split_by: p.venue}] for p in batch]
+        papers = [[p.key, _known({"title": p.title, "year": p.year, names.split_by: p.venue})] for p in batch]
         authorships: list[list[Any]] = [
             [author, paper.key, {}] for paper in batch for author in paper.authors
         ]
@@ -195,6 +195,11 @@ def _summed(table: "pd.DataFrame", columns: list[str], repeats_add_up: bool) -> 
     for start in range(0, len(summed), BATCH_ROWS):
         for *ids, weight in summed.iloc[start : start + BATCH_ROWS].to_numpy(object).tolist():
             yield [*ids, {"weight": weight} if weighted else {}]
+
+
+def _known(properties: dict[str, Any]) -> dict[str, Any]:
+    """A null would remove the value that the node has."""
+    return {name: value for name, value in properties.items() if value is not None}
 
 
 def _require_storable(ids: Iterable[Any]) -> None:

@@ -18,6 +18,7 @@ ELEMENT_ID = "elementId()"
 """As ``key``: identify nodes by Neo4j's element id, which a later node can inherit from a deleted one."""
 
 Name = Annotated[str, Field(min_length=1)]
+Parameters = Annotated[dict[str, Any], BeforeValidator(lambda given: {} if given is None else given)]
 
 
 class _Strict(BaseModel):
@@ -28,7 +29,7 @@ class _ViewSpec(_Strict):
     name: Name | None = None
     only: Annotated[list[Any], Field(min_length=1)] | None = None
     where: Name | None = None
-    parameters: dict[str, Any] = {}
+    parameters: Parameters = Field(default_factory=dict)
 
     @property
     def is_split(self) -> bool:
@@ -126,7 +127,7 @@ class Selection(_Strict):
     key: Name = "id"
     views: Annotated[list[ViewSpec], Field(min_length=1)] | None = None
     where: Name | None = None
-    parameters: dict[str, Any] = {}
+    parameters: Parameters = Field(default_factory=dict)
     display: Name | None = None
 
     @field_validator("views", mode="before")

@@ -22,15 +22,16 @@ def remove(
     as_json: flags.Json = False,
 ) -> None:
     """Remove the properties and run records that graphcomm wrote to Neo4j, and nothing else."""
-    from graphcomm.jobs.job import read_job_file
+    from graphcomm.jobs.job import Job, read_job_file
     from graphcomm.jobs.remove import remove as remove_from
 
     in_file, server = read_job_file(job_file, server)
-    label = label or in_file.get("label")
-    if not label and not everything:
+    if job_file is None and label is None and not everything:
         raise InputError("say what to remove: give a job file, --label or --all")
-    if not everything:
-        property = property or in_file.get("property", "community")
+    if job_file or label is not None:
+        # A mistyped key or an empty shell variable must not widen the removal, or turn it on another job.
+        job = Job.parse(in_file | flags.given(label=label, property=property)).writing
+        label, property = job.label, property if everything else job.property
 
     with neo4j_flags.connect(server) as connection:
         removals = remove_from(connection.driver, label, property, connection.database, dry_run=dry_run)

@@ -67,7 +67,7 @@ def from_neo4j(
     >>> from_neo4j(driver, "Author", views=[{"type": "WROTE", "via": "Paper"}])  # doctest: +SKIP
     """
     given = {"label": label, "key": key, "views": views, "where": where, "display": display}
-    selection = validated(Selection, given | {"parameters": parameters or {}})
+    selection = validated(Selection, given | {"parameters": parameters})
     return read_selection(Connection(driver, database, timeout), selection)
 
 

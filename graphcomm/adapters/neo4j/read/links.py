@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from graphcomm.adapters.neo4j.catalog import ANY_TYPE, Catalog, node, relationship
-from graphcomm.adapters.neo4j.nodes import hashable, integers, property_of, scan_nodes
+from graphcomm.adapters.neo4j.nodes import integers, property_of, scan_nodes
 from graphcomm.adapters.neo4j.pages import Page, by_count, by_degree, sliced
 from graphcomm.adapters.neo4j.queries import Cypher, condition, query
-from graphcomm.adapters.neo4j.read.rows import Rows, as_weights
+from graphcomm.adapters.neo4j.read.rows import Rows, as_value, as_weights
 from graphcomm.adapters.neo4j.read.source import Source
 from graphcomm.adapters.neo4j.selection import Neighbour, RelationshipView, SharedNeighbourView
 
@@ -127,8 +127,8 @@ def _read(
         for record in records:
             first, second = source.nodes.positions(integers(record["first"])), integers(record["second"])
             second = second if grouped else source.nodes.positions(second)
-            rows = Rows(first, second, as_weights(record["weight"]), grouped, record.get("view")).selected()
-            found.append((rows, record.get("group")))
+            rows = Rows(first, second, as_weights(record["weight"]), grouped, as_value(record.get("view")))
+            found.append((rows.selected(), as_value(record.get("group"))))
         sizes.append(sum(len(rows) for rows, _ in found))
         source.tally(spec, sum(sizes))
         return found
@@ -185,7 +185,7 @@ def _regrouped(source: Source, spec: SharedNeighbourView, found: list[tuple[Rows
             continue
         if not weighted:  # As in any unweighted view, a repeated membership counts once.
             rows = rows.take(np.unique(np.stack([rows.first, rows.second]), axis=1, return_index=True)[1])
-        code = codes.setdefault(hashable(group), len(codes))
+        code = codes.setdefault(group, len(codes))
         weight = np.ones(len(rows)) if rows.weight is None else rows.weight
         regrouped.append(replace(rows, second=np.full(len(rows), code), weight=weight))
     if left_out := sum(len(rows) for rows, group in found if group is None):

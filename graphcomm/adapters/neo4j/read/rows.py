@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graphcomm.adapters.neo4j.nodes import objects
+from graphcomm.adapters.neo4j.nodes import hashable, objects
 from graphcomm.model.build import edge_view, group_view
 from graphcomm.model.view import View
 
@@ -57,6 +57,11 @@ def joined(parts: Sequence[Rows], weighted: bool) -> Rows:
         second=_concatenated([part.second for part in parts]),
         weight=_concatenated(weights) if weighted else None,
     )
+
+
+def as_value(value: Any) -> Hashable:
+    """A value that names a view or a group. NaN, which a table's gaps become on loading, is none."""
+    return hashable(value) if value == value else None
 
 
 def as_weights(values: Sequence[Any]) -> np.ndarray | None:

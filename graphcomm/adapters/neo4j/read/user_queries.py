@@ -13,7 +13,7 @@ from graphcomm.adapters.neo4j import pages
 from graphcomm.adapters.neo4j.connection import Connection, QueryError, TransactionTooLargeError
 from graphcomm.adapters.neo4j.nodes import hashable
 from graphcomm.adapters.neo4j.queries import Cypher, condition, query
-from graphcomm.adapters.neo4j.read.rows import Rows, as_weights
+from graphcomm.adapters.neo4j.read.rows import Rows, as_value, as_weights
 from graphcomm.adapters.neo4j.read.source import Source
 from graphcomm.adapters.neo4j.selection import CypherView
 from graphcomm.errors import InputError
@@ -133,4 +133,4 @@ def _as_rows(table: dict[str, Sequence[Any]], position: dict[Any, int], groups: 
 
 
 def _codes(values: Sequence[Any], known: dict[Any, int]) -> np.ndarray:
-    return np.fromiter((known.setdefault(hashable(value), len(known)) for value in values), np.int64)
+    return np.fromiter((known.setdefault(as_value(value), len(known)) for value in values), np.int64)

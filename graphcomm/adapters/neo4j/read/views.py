@@ -8,7 +8,7 @@ import numpy as np
 
 from graphcomm.adapters.neo4j.catalog import node
 from graphcomm.adapters.neo4j.connection import Connection
-from graphcomm.adapters.neo4j.nodes import hashable, objects, property_of, seek_nodes
+from graphcomm.adapters.neo4j.nodes import objects, property_of, seek_nodes
 from graphcomm.adapters.neo4j.read.links import read_memberships, read_relationships
 from graphcomm.adapters.neo4j.read.rows import Rows, joined
 from graphcomm.adapters.neo4j.read.source import Source
@@ -62,7 +62,7 @@ def read_views(source: Source, spec: ViewSpec, n_jobs: int) -> list[NamedView]:
     weighted = any(rows.weight is not None for rows in found)
     by_value: dict[Any, list[Rows]] = {}
     for rows in found:
-        by_value.setdefault(hashable(rows.value), []).append(rows)
+        by_value.setdefault(rows.value, []).append(rows)
     if is_split and (unnamed := by_value.pop(None, None)):
         source.notes.append(
             f"{sum(map(len, unnamed)):,} rows of {_own_name(spec)!r} have no "

@@ -5,7 +5,7 @@ id counters. So the latest one is enough, and the history before it can be cut.
 """
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -61,6 +61,29 @@ def latest(connection: Connection, label: str, property: str) -> Handover:
             f"the last (:GraphcommRun) record on {property!r} of :{label} is damaged ({error}); "
             "mend or delete that node"
         ) from None
+
+
+class Successor(NamedTuple):
+    """Another job, which has since written the properties `names` to nodes of ours."""
+
+    label: str
+    property: str
+    names: list[str]
+
+
+def successors(connection: Connection, label: str, property: str, last: Handover) -> list[Successor]:
+    """Jobs can want the same name on a node with two labels, or as `community` and `community_in` do.
+
+    On such nodes the name belongs to the job that ran last.
+    """
+    if not last.number:
+        return []
+    ours = {"label": label, "property": property, "number": last.number}
+    return [
+        Successor(*job)
+        for job in connection.read(query("run/record_successors"), ours)
+        if connection.read(query("write/shared_node", label=label, other=job["label"]))
+    ]
 
 
 def describe(result: Communities, handover: Handover) -> dict[str, Any]:

@@ -1,16 +1,35 @@
 """What the nodes hold before a run writes."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphcomm.adapters.neo4j.connection import Connection
+from graphcomm.adapters.neo4j.nodes import read_properties
 from graphcomm.adapters.neo4j.queries import query
 from graphcomm.adapters.neo4j.write.records import Handover
 from graphcomm.model.lasting import NO_ID, EarlierIds, held_ids
 from graphcomm.model.properties import Column, PropertyNames
+
+
+class Found(NamedTuple):
+    """Properties as the database gives them: by position in `keys`, which are in no order."""
+
+    keys: list[Hashable]
+    columns: dict[str, Column]
+
+    @classmethod
+    def read(
+        cls, connection: Connection, label: str, key: str, properties: list[str], names: PropertyNames
+    ) -> "Found":
+        """A value of the wrong type becomes ``NO_ID`` or NaN."""
+        keys, values = read_properties(connection, label, key, properties)
+        scores = (names.modularity, names.confidence)
+        return cls(
+            keys, {name: _column(held, float if name in scores else int) for name, held in values.items()}
+        )
 
 
 @dataclass(frozen=True)
@@ -20,7 +39,7 @@ class Stored:
     Attributes:
         keys: The run's own nodes, and after them the label's other nodes.
         n_selected: How many of `keys` are the run's own.
-        columns: Each property, by position in `keys`. A value of the wrong type is ``NO_ID`` or NaN.
+        columns: Each property, by position in `keys`.
         missing: Per node of the run, whether the database lacks it.
     """
 
@@ -30,25 +49,19 @@ class Stored:
     missing: np.ndarray
 
     @classmethod
-    def lined_up(
-        cls,
-        nodes: Sequence[Hashable],
-        found: Sequence[Hashable],
-        values: Mapping[str, list[Any]],
-        names: PropertyNames,
-    ) -> "Stored":
-        """Line up `values`, lists beside the keys `found` in the database, with the run's `nodes`."""
-        if found == nodes:
-            keys, rows = nodes, np.arange(len(nodes))
-        else:
-            index = dict(zip(nodes, range(len(nodes)), strict=True))
-            rows = np.array([index.setdefault(node, len(index)) for node in found], np.int64)
-            keys = list(index)
-        scores = (names.modularity, names.confidence)
-        columns = {
-            name: _column(rows, held, float if name in scores else int) for name, held in values.items()
-        }
-        return cls(keys, len(nodes), columns, np.bincount(rows, minlength=len(nodes))[: len(nodes)] == 0)
+    def lined_up(cls, nodes: Sequence[Hashable], found: Found, just_read: bool) -> "Stored":
+        """Line up what was `found` with the run's `nodes`. If they were `just_read`, none is missing."""
+        missing = np.full(len(nodes), not just_read)
+        if not found.keys:
+            return cls(nodes, len(nodes), {}, missing)
+        index = dict(zip(nodes, range(len(nodes)), strict=True))
+        rows = np.array([index.setdefault(node, len(index)) for node in found.keys], np.int64)
+        missing[rows[rows < len(nodes)]] = False
+        columns = {}
+        for name, (held, values) in found.columns.items():
+            order = np.argsort(rows[held])
+            columns[name] = Column(rows[held[order]], values[order])
+        return cls(list(index), len(nodes), columns, missing)
 
     def earlier_ids(self, names: PropertyNames, last: Handover) -> EarlierIds:
         """The stored ids and counters, in the form that `detect` and `carry_ids` take."""
@@ -76,13 +89,12 @@ def names_in_use(connection: Connection, label: str, names: list[str]) -> list[s
     return names
 
 
-def _column(rows: np.ndarray, values: list[Any], kind: type) -> Column:
-    kinds = set(map(type, values))
+def _column(values: list[Any], kind: type) -> Column:
+    kinds, rows = set(map(type, values)), np.arange(len(values))
     if kinds != {kind}:
-        held = [row for row, value in enumerate(values) if value is not None]
-        rows, values = rows[held], [values[row] for row in held]
+        rows = np.flatnonzero([value is not None for value in values])
+        values = [value for value in values if value is not None]
     if not kinds <= {kind, type(None)}:
         unusable = NO_ID if kind is int else np.nan
         values = [value if type(value) is kind else unusable for value in values]
-    order = np.argsort(rows, kind="stable")
-    return Column(rows[order], np.array(values, np.int64 if kind is int else np.float64)[order])
+    return Column(rows, np.array(values, np.int64 if kind is int else np.float64))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from graphcomm.model.lasting import look_up
 from graphcomm.model.properties import Column, PropertyNames
 
 TOLERANCE = 0.02
@@ -24,6 +25,7 @@ class Updates:
 
     wanted: Mapping[str, Column]
     changed: Mapping[str, np.ndarray]
+    dense_share: float = DENSE_SHARE
 
     @classmethod
     def between(cls, stored: Mapping[str, Column], wanted: Mapping[str, Column]) -> "Updates":
@@ -46,7 +48,8 @@ class Updates:
 
     @cached_property
     def dense(self) -> list[str]:
-        return [name for name, nodes in self.changed.items() if len(nodes) >= DENSE_SHARE * len(self.nodes)]
+        least = self.dense_share * len(self.nodes)
+        return [name for name, nodes in self.changed.items() if len(nodes) >= least]
 
     @cached_property
     def sparse(self) -> list[str]:
@@ -57,14 +60,15 @@ class Updates:
         return [self._values(name, nodes) for name in self.dense]
 
     def maps(self, nodes: np.ndarray) -> list[dict[str, Any]]:
-        """For each node of a slice of `self.nodes`, the sparse properties that change there."""
+        """For each of the ascending `nodes`, the sparse properties that change there."""
         maps: list[dict[str, Any]] = [{} for _ in range(len(nodes))]
+        all_rows = np.arange(len(nodes))
         for name in self.sparse:
-            changed = self.changed[name][
-                slice(*np.searchsorted(self.changed[name], [nodes[0], nodes[-1] + 1]))
-            ]
-            rows = np.searchsorted(nodes, changed).tolist()
-            for row, value in zip(rows, self._values(name, changed), strict=True):
+            start, stop = np.searchsorted(self.changed[name], [nodes[0], nodes[-1] + 1])
+            # The range also holds nodes that the batch leaves out, because the database lacks them.
+            in_batch, rows = look_up(nodes, all_rows, self.changed[name][start:stop])
+            rows = rows[in_batch]
+            for row, value in zip(rows.tolist(), self._values(name, nodes[rows]), strict=True):
                 maps[row][name] = value
         return maps
 

@@ -12,14 +12,13 @@ import numpy as np
 
 from graphcomm.adapters.neo4j.connection import Connection
 from graphcomm.adapters.neo4j.keys import check_key
-from graphcomm.adapters.neo4j.nodes import read_properties
 from graphcomm.adapters.neo4j.queries import query, quote
 from graphcomm.adapters.neo4j.selection import ELEMENT_ID
 from graphcomm.adapters.neo4j.write import drift, records
 from graphcomm.adapters.neo4j.write.batches import BatchWriter
 from graphcomm.adapters.neo4j.write.lease import Lease
 from graphcomm.adapters.neo4j.write.run import Run, WriteOptions
-from graphcomm.adapters.neo4j.write.stored import Stored, names_in_use
+from graphcomm.adapters.neo4j.write.stored import Found, Stored, names_in_use
 from graphcomm.adapters.neo4j.write.updates import Updates, within_tolerance
 from graphcomm.errors import InputError, RefusedError
 from graphcomm.model.graph import MultiViewGraph
@@ -95,16 +94,27 @@ class Writer:
         yield
         self.seconds[step] += time.perf_counter() - start
 
+    def find(self, properties: list[str]) -> Found:
+        """The keys of all nodes of the label, and these properties."""
+        return Found.read(self.connection, self.options.label, self.options.key, properties, self.names)
+
+    def find_owned(self) -> Found:
+        """The properties that earlier runs wrote. On a first run this reads nothing."""
+        return self.find(self.last.properties) if self.last.properties else Found([], {})
+
+    def successors(self) -> list[records.Successor]:
+        return records.successors(self.connection, self.options.label, self.options.property, self.last)
+
     def read_stored(
         self,
         nodes: Sequence[Hashable],
         views: Collection[str],
         inputs: Collection[str] = (),
-        just_read: bool = False,
+        found: Found | None = None,
     ) -> EarlierIds:
         """Make sure that the properties are ours to write, and return the ids that they hold.
 
-        Nodes that were `just_read` from the database need not be looked for, which saves a first run a scan.
+        A caller that has just read `nodes` from the database passes what `find_owned` `found` meanwhile.
         """
         options, owned = self.options, self.last.properties
         self.written = self.names.written(self.names.chosen_views(views, options.write_views, owned))
@@ -113,14 +123,19 @@ class Writer:
         protect_inputs([*self.written, *owned], {options.key, *inputs})
         self.foreign = names_in_use(self.connection, options.label, sorted({*self.written} - {*owned}))
         protect_foreign(self.foreign, options.overwrite)
+        for other in [] if options.overwrite else self.successors():
+            raise RefusedError(
+                f"the job on {other.property!r} of :{other.label} has since written {other.names[0]!r} to "
+                f":{options.label} nodes, and the two would undo each other's work; give one of them another "
+                "name for property, or pass overwrite=True (--overwrite) to replace the values"
+            )
 
-        held = owned + self.foreign
-        found, values = nodes, dict[str, list[Any]]()
-        if held or not just_read:
-            found, values = read_properties(self.connection, options.label, options.key, held)
-        self.stored = Stored.lined_up(nodes, found, values, self.names)
+        just_read = found is not None
+        if found is None or self.foreign:
+            found = self.find(owned + self.foreign)
+        self.stored = Stored.lined_up(nodes, found, just_read)
         if self.stored.missing.all():
-            examples = [repr(keys[0]) if keys else "none" for keys in (nodes, found)]
+            examples = [repr(keys[0]) if keys else "none" for keys in (nodes, found.keys)]
             raise InputError(
                 f"no node of the result (first: {examples[0]}) is the {options.key!r} of a :{options.label} "
                 f"node (first: {examples[1]}); check the key, and that both are numbers or both text"
@@ -213,9 +228,9 @@ class Writer:
         edges = graph.n_edges if graph else last.edges
         sample = drift.sample_edges(graph) if graph else self._last_sample
         handover = records.Handover(
-            number=self.last.number + 1,
+            number=last.number + 1,
             key=self.options.key,
-            properties=list(dict.fromkeys(self.written + self.last.properties)),
+            properties=list(dict.fromkeys(self.written + last.properties)),
             next_id=result.next_id,
             counted_views=list(result.next_view_ids),
             next_view_ids=list(result.next_view_ids.values()),

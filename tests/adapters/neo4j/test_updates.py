@@ -33,6 +33,11 @@ def test_updates_turn_the_stored_into_the_wanted_and_touch_no_other_node(stored,
     assert {cell: value for cell, value in database.items() if value is not None} == cells(wanted)
 
 
+def test_a_node_that_a_batch_leaves_out_passes_nothing_to_its_neighbour():
+    updates = Updates.between({}, columns({"all": dict.fromkeys(range(20), 0), "few": {1: 7, 3: 8}}))
+    assert updates.maps(np.array([0, 2, 3])) == [{}, {}, {"few": 8}]
+
+
 def scores(ids, terms, confidence):
     values = {"c": ids, "c_modularity": terms, "c_confidence": confidence}
     return columns({name: dict(enumerate(each)) for name, each in values.items()})

@@ -1,0 +1,2 @@
+MATCH (n:<label>:<other>)
+RETURN true LIMIT 1
