@@ -27,12 +27,29 @@ def server():
         yield running
 
 
-@pytest.fixture
-def driver(server):
-    """A driver to an empty database."""
+@pytest.fixture(scope="session")
+def shared_driver(server):
     with server.driver() as opened:
-        clear_database(opened)
         yield opened
+
+
+@pytest.fixture
+def blank_driver(shared_driver):
+    """A driver to an empty database without a schema."""
+    clear_database(shared_driver)
+    return shared_driver
+
+
+@pytest.fixture
+def driver(shared_driver):
+    """A driver to an empty database in which the id of a :Node is unique.
+
+    That constraint outlives the test, since a change of schema makes the server plan every query anew.
+    """
+    clear_database(shared_driver, keep=["node_id"])
+    if not shared_driver.execute_query("SHOW CONSTRAINTS YIELD name").records:
+        shared_driver.execute_query("CREATE CONSTRAINT node_id FOR (n:Node) REQUIRE n.id IS UNIQUE")
+    return shared_driver
 
 
 @pytest.fixture

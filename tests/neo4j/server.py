@@ -44,14 +44,19 @@ def neo4j_server(version=VERSION, settings=None, plugins=(), heap="512m", quick_
             server.remove()
 
 
-def clear_database(driver):
-    """Remove every node, constraint and index, but for the two lookup indexes that a new database has."""
+def clear_database(driver, keep=()):
+    """Remove every node, and every constraint and index but the lookup ones and those named in `keep`."""
     with driver.session() as session:
         for kind, plural in (("CONSTRAINT", "CONSTRAINTS"), ("INDEX", "INDEXES")):
             for name in session.run(f"SHOW {plural} YIELD name, type WHERE type <> 'LOOKUP'").value():
-                session.run(f"DROP {kind} `{name.replace('`', '``')}`").consume()
+                if name not in keep:
+                    session.run(f"DROP {kind} `{name.replace('`', '``')}`").consume()
         for pattern in ("()-[x]->()", "(x)"):
-            session.run(f"MATCH {pattern} CALL (x) {{ DELETE x }} IN TRANSACTIONS OF 100 ROWS").consume()
+            deletion = f"MATCH {pattern} CALL (x) {{ DELETE x }} IN TRANSACTIONS OF $rows ROWS"
+            try:
+                session.run(deletion, rows=10_000).consume()
+            except neo4j.exceptions.TransientError:  # A server that caps its transactions' memory.
+                session.run(deletion, rows=100).consume()
 
 
 class Server:
@@ -219,6 +224,7 @@ def default_settings(version):
     settings = {
         "server.memory.pagecache.size": "128m",
         "db.tx_log.preallocate": "false",
+        "db.transaction.monitor.check.interval": "100ms",
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
         # Otherwise a test of a wrong password locks the next test out.

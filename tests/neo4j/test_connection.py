@@ -65,15 +65,23 @@ def test_an_error_in_the_work_rolls_it_back(driver):
     assert connection.read("MATCH (n) RETURN n") == []
 
 
-def test_an_interrupt_stays_an_interrupt_and_commits_nothing(driver):
+def test_an_interrupt_stays_an_interrupt_and_commits_nothing(driver, request):
+    # A process that was started in the background inherits an ignored SIGINT.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+    caller_left, workers = threading.Event(), []
+
     def work(tx):
+        workers.append(threading.current_thread())
         tx.run("CREATE (:Node)").consume()
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        tx.run("UNWIND range(1, 3000000) AS i RETURN sum(i)").consume()
+        caller_left.wait()
 
     connection = Connection(driver)
     with pytest.raises(KeyboardInterrupt):
         connection.transact(work, write=True)
+    caller_left.set()
+    workers[0].join()
     assert connection.read("MATCH (n) RETURN n") == []
 
 

@@ -2,13 +2,13 @@
 
 import re
 import shlex
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from graphcomm.cli import application
 from graphcomm.jobs.job import Job
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -21,9 +21,9 @@ def name_of(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=name_of)
-def test_the_examples_run(page, driver, neo4j_environment, tmp_path, monkeypatch):
+def test_the_examples_run(page, blank_driver, neo4j_environment, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {"driver": driver}
+    names = {"driver": blank_driver}
     for kind, text in BLOCK.findall(page.read_text()):
         if kind == "python":
             exec(compile(text, str(page), "exec"), names)
@@ -33,6 +33,6 @@ def test_the_examples_run(page, driver, neo4j_environment, tmp_path, monkeypatch
                 Path(saved_as[1]).write_text(text)
         else:
             for command in re.findall(r"^\$ graphcomm (.*)", text.replace("\\\n", ""), re.MULTILINE):
-                arguments = [sys.executable, "-m", "graphcomm", *shlex.split(command, comments=True)]
-                done = subprocess.run(arguments, capture_output=True, text=True)
-                assert done.returncode == 0, f"{command}: {done.stderr}"
+                arguments = shlex.split(command, comments=True)
+                done = CliRunner().invoke(application(), arguments, catch_exceptions=False)
+                assert done.exit_code == 0, f"{command}: {done.stderr}"

@@ -14,6 +14,11 @@ PAPERS = [(author % 30, paper, "XY"[paper % 2]) for paper in range(40) for autho
 
 
 @pytest.fixture
+def driver(blank_driver):
+    return blank_driver
+
+
+@pytest.fixture
 def bibliography(driver):
     store_authorship(driver, [dict(zip(("author", "paper", "venue"), row, strict=True)) for row in PAPERS])
 

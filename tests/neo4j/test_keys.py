@@ -6,6 +6,11 @@ from graphcomm.adapters.neo4j.keys import check_key
 from tests.neo4j.graphs import store_edges
 
 
+@pytest.fixture
+def driver(blank_driver):
+    return blank_driver
+
+
 def refusal(driver, message, **options):
     with pytest.raises(gcm.InputError, match=message) as refused:
         gcm.from_neo4j(driver, "Node", **options)

@@ -24,6 +24,11 @@ DBLP = """<?xml version="1.0" encoding="ISO-8859-1"?>
 """
 
 
+@pytest.fixture
+def driver(blank_driver):
+    return blank_driver
+
+
 def command(*arguments, exit_code=0):
     outcome = CliRunner().invoke(application(), [*map(str, arguments), "--quiet"], catch_exceptions=False)
     assert outcome.exit_code == exit_code, outcome.output
@@ -56,6 +61,12 @@ def test_dblp_loads_with_entities_and_namesakes_and_loads_again(driver, tmp_path
     assert paper == {"id": "v1", "title": "On x", "year": 2001, "venue": "VLDB"}
     constraints = driver.execute_query("SHOW CONSTRAINTS YIELD labelsOrTypes").records
     assert sorted(record[0] for record in constraints) == [["Author"], ["Paper"]]
+
+
+def test_a_load_keeps_what_the_file_does_not_give(driver, tmp_path):
+    driver.execute_query("CREATE (:Paper {id: 't1', venue: 'added by hand'})")
+    command("load", saved(tmp_path, DBLP, "dblp.xml"))
+    assert driver.execute_query("MATCH (p:Paper {id: 't1'}) RETURN p.venue").records[0][0] == "added by hand"
 
 
 @pytest.mark.parametrize("flags", [("--venue", "kdd"), ("--years", "2002-")])

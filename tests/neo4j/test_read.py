@@ -243,6 +243,16 @@ def test_a_bad_weight_names_view_and_edge(driver, weight):
         gcm.from_neo4j(driver, "Node")
 
 
+def test_nan_names_no_view(driver):
+    table = {"source": [1, 2, 3], "target": [2, 3, 4], "venue": ["X", float("nan"), float("nan")]}
+    store_edges(driver, table, type="R")
+    rows = "MATCH (a)-[r]->(b) RETURN a.id AS source, b.id AS target, r.venue AS view"
+    for view in ({"type": "R", "split_by": "venue"}, {"cypher": rows}):
+        graph = gcm.from_neo4j(driver, "Node", views=[view])
+        assert links(graph) == {"X": edges((1, 2, 1))}
+        assert graph.notes[0].startswith("2 rows")
+
+
 def test_features_of_unequal_length_name_the_nodes(driver):
     store_nodes(driver, [1, 2, 3])
     driver.execute_query("MATCH (n:Node) SET n.x = range(1, n.id)")

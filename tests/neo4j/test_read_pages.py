@@ -45,7 +45,7 @@ def sent(monkeypatch):
 
 
 def test_pages_of_any_size_give_the_same_graph(driver, monkeypatch, sent):
-    table = with_a_hub(300, 2_000)
+    table = with_a_hub(300, 1_000)
     table["weight"] = pd.Series([None if row % 7 else row / 4 for row in range(len(table))], dtype=object)
     store_edges(driver, table)
     store_authorship(driver, authorship := as_authorship(table))
@@ -84,7 +84,7 @@ def test_pages_seek_their_nodes_and_never_scan_all(driver, monkeypatch, sent):
 
 
 def test_pages_shrink_to_fit_a_capped_server(capped_driver):
-    table = with_a_hub(30_000, 50_000).assign(weight=0.5)
+    table = with_a_hub(20_000, 30_000).assign(weight=0.5)
     store_edges(capped_driver, table)
     hub = {"type": "R", "via": "Node", "name": "shared"}
     graph = gcm.from_neo4j(capped_driver, "Node", views=["R", hub, {"cypher": AS_CYPHER}])

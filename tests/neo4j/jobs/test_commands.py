@@ -50,6 +50,15 @@ def test_flags_make_a_job_or_override_its_file(driver, edges, job):
     assert [removal["property"] for removal in removed] == ["club", "community"]
 
 
+def test_a_slip_does_not_turn_a_removal_on_another_job(driver, edges, job):
+    graphcomm("enrich", "--label", "Node")
+    before = everything(driver)
+    job.write_text('label = "Node"\npropety = "team"\n')
+    for arguments in ([job], ["--all", "--label", ""], ["--label", "Node", "--property", ""]):
+        assert graphcomm("remove", *arguments).exit_code == 2
+    assert everything(driver) == before
+
+
 def test_exit_codes_tell_failures_apart(driver, edges, job, tmp_path):
     (tmp_path / "password").write_text("wrong password\n")
     for arguments, code, status in [

@@ -53,6 +53,10 @@ def after_the_lease_expires(driver):
     wait_for(lambda: not value(driver, live))
 
 
+def expire_the_lease(driver):
+    driver.execute_query("MATCH (lease:GraphcommLease) SET lease.expires = 0")
+
+
 def own_properties(driver):
     return {
         key: {name: held for name, held in node.items() if not name.startswith(("community", "team"))}
@@ -63,7 +67,7 @@ def own_properties(driver):
 def test_a_killed_run_is_repaired_and_no_id_is_used_twice(driver, edges, neo4j_environment):
     mine = own_properties(driver)
     gcm.enrich(driver, "Node", method="leiden", n_communities=2)
-    finer = ["--fresh", "--max-change=1", "--option=lease_seconds=2"]
+    finer = ["--fresh", "--max-change=1"]
     with stuck_in_mid_write(driver, COMMAND + finer) as process:
         process.kill()
     cut_short, half_written = run_records(driver)[-1], column(driver)
@@ -73,7 +77,7 @@ def test_a_killed_run_is_repaired_and_no_id_is_used_twice(driver, edges, neo4j_e
     # As if one of the new communities had not been reached: its id is spent, though no node shows it.
     spent = max(half_written.values())
     driver.execute_query("MATCH (n:Node {community: $id}) SET n.community = 0", id=spent)
-    after_the_lease_expires(driver)
+    expire_the_lease(driver)
     run = gcm.enrich(driver, "Node", method="leiden", max_change=0.01)
     assert run.repaired
     assert_holds(driver, run.result, exact=False)
@@ -100,7 +104,7 @@ def test_a_frozen_run_is_taken_over_and_writes_no_more_when_it_wakes(driver, edg
             process.send_signal(signal.SIGSTOP)
         # Its batch now holds the locks on the last nodes, and its client will never commit it.
         after_the_lease_expires(driver)
-        run = gcm.enrich(driver, "Node", method="leiden", n_communities=2, max_change=1, timeout=30)
+        run = gcm.enrich(driver, "Node", method="leiden", n_communities=2, max_change=1)
         process.send_signal(signal.SIGCONT)
         assert process.wait(60) == 4, process.stdout.read()
     assert_holds(driver, run.result, exact=False)
@@ -119,7 +123,7 @@ def test_a_server_restart_is_ridden_out_or_else_repaired(driver, edges, server):
     mine = own_properties(driver)
     with ThreadPoolExecutor(2) as pool:
         with locked(driver, "n.id > 390"):
-            failing = pool.submit(gcm.enrich, driver, "Node", retry_seconds=0, lease_seconds=2, **SLOWLY)
+            failing = pool.submit(gcm.enrich, driver, "Node", retry_seconds=0, **SLOWLY)
             patient = pool.submit(gcm.enrich, driver, "Node", property="team", retry_seconds=240, **SLOWLY)
             wait_for(lambda: blocked_batches(driver) == 2)
             server.kill()
@@ -130,15 +134,8 @@ def test_a_server_restart_is_ridden_out_or_else_repaired(driver, edges, server):
             server.start()
         assert_holds(driver, patient.result().result, property="team")
     assert 0 < len(column(driver)) < len(mine)
-    after_the_lease_expires(driver)
+    expire_the_lease(driver)
     run = gcm.enrich(driver, "Node", method="leiden")
     assert run.repaired
     assert_holds(driver, run.result)
     assert own_properties(driver) == mine
-
-
-def test_a_batch_that_waits_too_long_times_out(driver, edges):
-    gcm.enrich(driver, "Node", method="leiden", dry_run=True)
-    with locked(driver, "n.id > 390"), pytest.raises(gcm.ServerError, match="timeout"):
-        gcm.enrich(driver, "Node", timeout=2, retry_seconds=0, **SLOWLY)
-    assert gcm.enrich(driver, "Node", method="leiden").repaired

@@ -30,11 +30,10 @@ def labels_of(result):
 
 
 @pytest.fixture(scope="class")
-def stored(server, shared_data):
+def stored(shared_driver, shared_data):
     """A driver to a database that holds all 20 venues, and their rows."""
-    with server.driver() as driver:
-        clear_database(driver)
-        yield driver, store_dblp(driver, shared_data)
+    clear_database(shared_driver)
+    return shared_driver, store_dblp(shared_driver, shared_data)
 
 
 class TestAllVenues:

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import graphcomm as gcm
-from graphcomm.synthetic import planted_views
 from tests.neo4j.graphs import store_edges, store_nodes
 from tests.neo4j.jobs.database import (
     assert_holds,
@@ -33,7 +32,7 @@ from tests.neo4j.server import free_port
         {"method": "leiden"},
         {"method": "spectral", "n_communities": 5},
         {"key": "elementId()"},
-        {"where": "n.id % 5 > 0"},
+        {"where": "n.id % 5 > 0", "parameters": None},
         {"warm_start": False},
     ],
     ids=str,
@@ -43,7 +42,7 @@ def test_unchanged_data_writes_to_no_node(driver, edges, options):
     assert first.nodes_written >= len(column(driver)) > 0
     with locked(driver):  # A write to any node would now wait, and time out.
         for _ in range(2):
-            again = gcm.enrich(driver, "Node", tolerance=0, max_change=0, timeout=20, **options)
+            again = gcm.enrich(driver, "Node", tolerance=0, max_change=0, timeout=120, **options)
             assert (again.nodes_written, again.changes.moved) == (0, 0)
     assert [record["status"] for record in run_records(driver)] == ["complete"] * 3
 
@@ -137,9 +136,7 @@ def test_a_night_on_which_most_nodes_move_is_refused(driver, edges):
 
 
 def test_20000_rows_land_in_transactions_of_2_mib(capped_driver, caplog):
-    table = planted_views(20_000, mixing=[0.1, 0.2], degree=2).edges
-    store_nodes(capped_driver, range(20_000))
-    store_edges(capped_driver, table)
+    store_edges(capped_driver, {"source": range(0, 20_000, 2), "target": range(1, 20_000, 2), "view": "R"})
     with caplog.at_level(logging.INFO, "graphcomm"):
         run = gcm.enrich(capped_driver, "Node", method="leiden")
     assert "ran out of transaction memory" in caplog.text

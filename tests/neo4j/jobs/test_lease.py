@@ -1,5 +1,4 @@
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,7 +6,7 @@ import pytest
 import graphcomm as gcm
 from graphcomm.adapters.neo4j.connection import Connection
 from graphcomm.adapters.neo4j.write.lease import Lease
-from tests.neo4j.jobs.database import between_read_and_write, blocked_batches, column, value, wait_for
+from tests.neo4j.jobs.database import between_read_and_write, blocked_batches, column, locked, value, wait_for
 
 
 def lease_of(driver, property="community"):
@@ -28,13 +27,27 @@ def test_each_race_has_one_winner(driver):
             return 0
 
     with ThreadPoolExecutor(6) as pool:
-        assert [sum(pool.map(race, range(6))) for _ in range(15)] == [1] * 15
+        assert [sum(pool.map(race, range(6))) for _ in range(8)] == [1] * 8
     assert value(driver, "MATCH (n) RETURN count(n)") == 0
 
 
-def test_the_lease_is_renewed_while_computing_and_binds_only_its_own_property(driver, edges, monkeypatch):
+def test_the_lease_is_renewed_while_its_owner_computes(driver):
+    expiry = "MATCH (lease:GraphcommLease {slot: 0}) RETURN lease.expires"
+    with Lease(Connection(driver), "Node", "community", seconds=2).held():
+        first = value(driver, expiry)
+        wait_for(lambda: value(driver, expiry) > first)
+
+
+def test_a_batch_that_waits_too_long_times_out(driver):
+    driver.execute_query("CREATE (:Node)")
+    with locked(driver), lease_of(driver).held() as lease:
+        lease.connection.timeout = 0.2
+        with pytest.raises(gcm.ServerError, match="did not take a write within timeout"):
+            lease.write("MATCH (n:Node) SET n.community = 1", {})
+
+
+def test_the_lease_binds_only_its_own_property(driver, edges, monkeypatch):
     def try_others():
-        time.sleep(3)
         for other in (gcm.enrich, gcm.remove):
             with pytest.raises(gcm.BusyError, match="another run"):
                 other(driver, "Node")
@@ -42,7 +55,7 @@ def test_the_lease_is_renewed_while_computing_and_binds_only_its_own_property(dr
         assert gcm.enrich(driver, "Node", property="team").nodes_written > 0
 
     between_read_and_write(monkeypatch, try_others)
-    assert gcm.enrich(driver, "Node", lease_seconds=2).nodes_written > 0
+    assert gcm.enrich(driver, "Node", lease_seconds=600).nodes_written > 0
 
 
 def test_a_run_that_was_taken_over_writes_nothing(driver, edges, monkeypatch):

@@ -87,6 +87,35 @@ def test_ownership_is_per_label_and_property(driver, four):
     )
 
 
+def test_a_name_that_two_jobs_want_belongs_to_the_one_that_took_it_over(driver, four):
+    write(driver, [0, 0, 1, 1], views={"modularity": [0, 0, 0, 1]})
+    with pytest.raises(gcm.RefusedError, match="community_in_modularity"):
+        write(driver, [0, 1, 1, 1], property="community_in")
+    write(driver, [0, 1, 1, 1], property="community_in", overwrite=True)
+    for views in ({"modularity": [0, 0, 0, 1]}, None):  # It would rewrite the name, or clear it.
+        with pytest.raises(gcm.RefusedError, match="job on 'community_in' of :Node has since written"):
+            write(driver, [0, 0, 1, 1], views=views)
+    gcm.remove(driver, "Node")
+    assert column(driver) == {}
+    assert_holds(driver, write(driver, [0, 1, 1, 1], property="community_in").result, property="community_in")
+    assert write(driver, [0, 1, 1, 1], property="community_in").nodes_written == 0
+
+
+def test_two_jobs_do_not_fight_over_a_node_that_comes_to_have_both_labels(driver, four):
+    store_nodes(driver, [7, 8], "Other")
+    write(driver, [0, 0, 1, 1])
+    gcm.to_neo4j(result_of([0, 1], [7, 8]), driver, "Other")
+    assert write(driver, [0, 0, 1, 1]).nodes_written == 0
+    driver.execute_query("MATCH (n:Other {id: 8}) SET n:Node")
+    write(driver, [0, 0, 1, 1, 0], keys=[0, 1, 2, 3, 8])
+    before = everything(driver)
+    with pytest.raises(gcm.RefusedError, match="job on 'community' of :Node has since written"):
+        gcm.to_neo4j(result_of([0, 1], [7, 8]), driver, "Other")
+    assert everything(driver) == before
+    gcm.remove(driver, "Other")
+    assert (column(driver, label="Other"), nodes(driver, "Other")[7]) == ({8: 0}, {"id": 7})
+
+
 def test_the_key_is_never_written(driver, four):
     with pytest.raises(gcm.InputError, match="is the key"):
         write(driver, [0, 0, 1, 1], property="id", overwrite=True)
@@ -116,6 +145,12 @@ def test_keys_of_every_kind_are_matched_or_counted(driver):
     run = write(driver, range(6), keys=[1, "1", (1, 2), 2.5, 2**70, "absent"])
     assert (run.nodes_written, run.nodes_missing) == (4, 2)
     assert value(driver, "MATCH (n:Node {id: [1, 2]}) RETURN n.community") == 2
+
+
+def test_the_view_id_of_a_missing_node_goes_to_no_other(driver):
+    store_nodes(driver, [key for key in range(20) if key != 5])
+    run = write(driver, [0] * 20, views={"small": [0 if key in (4, 5) else -1 for key in range(20)]})
+    assert (run.nodes_missing, column(driver, "community_in_small")) == (1, {4: 0})
 
 
 def test_a_result_that_matches_no_node_clears_nothing(driver, four):
