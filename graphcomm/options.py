@@ -1,6 +1,6 @@
 """The options of a detection. Python calls, flags and job files all pass through here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -18,19 +18,26 @@ def _not_a_flag(value: Any) -> Any:
 
 
 def _text_keys(value: Any) -> Any:
-    return {str(key): each for key, each in value.items()} if isinstance(value, Mapping) else value
+    return {str(key): each for key, each in value.items()} if hasattr(value, "items") else value
 
 
 def _pairs(value: Any) -> Any:
-    """Pairs from an array, or from TOML or JSON, in which an id that is a tuple arrives as a list."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, list | tuple | set | frozenset):
-        return tuple(map(_pairs, value))
-    return () if value is None else value
+    """Pairs from any iterable of them, an array, or a table of two columns."""
+    if hasattr(value, "itertuples"):
+        value = value.itertuples(index=False)
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return () if value is None else value
+    return tuple(_plain(list(pair) if isinstance(pair, Set) else pair) for pair in value)
+
+
+def _plain(value: Any) -> Any:
+    """Without NumPy's types, and with tuples for lists, as which TOML and JSON give an id that is a tuple."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
 Count = Annotated[int, Field(ge=1), BeforeValidator(_not_a_flag)]
+Resolution = Annotated[float, Field(gt=0, allow_inf_nan=False), BeforeValidator(_not_a_flag)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Pairs = Annotated[tuple[tuple[Any, Any], ...], BeforeValidator(_pairs)]
 
@@ -42,7 +49,7 @@ class DetectOptions(BaseModel):
 
     method: str = "comlsc"
     n_communities: Annotated[Count | dict[str, Count] | None, BeforeValidator(_text_keys)] = None
-    resolution: Annotated[float, Field(gt=0, allow_inf_nan=False)] | Literal["auto"] = "auto"
+    resolution: Resolution | Literal["auto"] = "auto"
     view_weights: Annotated[Literal["auto", "equal"] | dict[str, Weight], BeforeValidator(_text_keys)] = (
         "auto"
     )

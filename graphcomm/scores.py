@@ -1,8 +1,9 @@
 """Scores for any partition, whoever found it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from graphcomm.engine.quality import Tally, tally
 from graphcomm.errors import InputError
 from graphcomm.model.graph import MultiViewGraph, require_graph
-from graphcomm.model.ids import as_partition
+from graphcomm.model.ids import as_partition, is_gap
 from graphcomm.model.result import Communities, ViewPart
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ def modularity(graph: MultiViewGraph, labels: Any, *, resolution: float = 1.0) -
         resolution: The factor on the weight expected by chance.
     """
     require_graph(graph)
+    if not isinstance(resolution, Real):
+        raise InputError(f"resolution must be a number, such as result.resolution, not {resolution!r}")
     total = _tallies(graph, as_partition(_codes(labels, graph.nodes)[0]))[1]
     return total.modularity - (resolution - 1) * float((total.shares**2).sum())
 
@@ -96,16 +99,18 @@ def compare(labels: Any, known: Any) -> dict[str, float]:
     """
     from sklearn import metrics
 
-    nodes = _named_nodes(labels)
+    labels = _plain(labels)
+    named = _named_nodes(labels)
+    nodes = range(len(labels)) if named is None else named
+    known = _plain(known, nodes)
     if (classified := _named_nodes(known)) is not None:
-        if nodes is None:
+        if named is None and list(classified) != list(nodes):
             raise InputError(
                 "known names its nodes and labels does not; pass a result or a mapping as labels"
             )
         found = set(nodes)
         if not (nodes := [node for node in classified if node in found]):
             raise InputError("none of the nodes in known has a label; check that the ids are of one type")
-    nodes = range(len(labels)) if nodes is None else nodes
     pair = as_partition(_codes(known, nodes)[0]), as_partition(_codes(labels, nodes)[0])
     rand, ari = _rand_indices(*pair)
     nmi, ami = metrics.normalized_mutual_info_score(*pair), metrics.adjusted_mutual_info_score(*pair)
@@ -131,41 +136,71 @@ def _tallies(graph: MultiViewGraph, partition: np.ndarray) -> tuple[dict[str, Ta
     return per_view, Tally.sum(list(per_view.values()), int(partition.max(initial=-1)) + 1)
 
 
-def _by_node(labels: Any) -> Mapping[Any, Any] | None:
-    """A partition that names its nodes, as node -> label; None for one that goes by position."""
-    if isinstance(labels, Communities):
-        return dict(zip(labels.nodes, labels.labels.tolist(), strict=True))
-    if isinstance(labels, Mapping):
+def _plain(labels: Any, nodes: Any = None) -> Any:
+    """A partition in one of three forms: a result, a mapping of node to label, or labels by position."""
+    if isinstance(labels, Communities | Mapping):
         return labels
-    if hasattr(labels, "to_dict") and labels.ndim == 1:  # A Series goes by its index.
-        return labels.dropna().to_dict()
-    if isinstance(labels, list | tuple) and labels and isinstance(labels[0], set | frozenset):
+    if hasattr(labels, "to_dict") and labels.ndim == 1:
+        return _of_series(labels, nodes)
+    if isinstance(labels, Iterator):
+        labels = list(labels)
+    if isinstance(labels, Set) and all(isinstance(pair, tuple) and len(pair) == 2 for pair in labels):
+        return dict(labels)  # As NetworkX gives an attribute: G.nodes(data="club").
+    if isinstance(labels, str) or not isinstance(labels, Collection) or getattr(labels, "ndim", 1) != 1:
+        raise InputError(
+            "expected a label for each node, a mapping of node to label, a list of sets of nodes "
+            f"or a result, got {type(labels).__name__}"
+        )
+    if len(labels) and all(isinstance(members, Set | list) for members in labels):
         by_node = {node: label for label, members in enumerate(labels) for node in members}
         if len(by_node) < sum(map(len, labels)):
             raise InputError("the communities overlap; each node must be in exactly one")
         return by_node
-    return None
+    return labels
 
 
-def _named_nodes(labels: Any) -> Iterable[Any] | None:
-    return labels.nodes if isinstance(labels, Communities) else _by_node(labels)
+def _of_series(labels: Any, nodes: Any) -> Any:
+    """A Series goes by its index, unless that only numbers the rows and the nodes have other ids."""
+    rows = range(len(labels))
+    if nodes is not None and len(nodes) == len(rows) and list(labels.index) == list(rows):
+        if set(nodes) != set(rows):
+            return labels.to_numpy()
+        if not labels.iloc[list(map(int, nodes))].reset_index(drop=True).equals(labels):
+            raise InputError(
+                "the index 0, 1, ... of these labels may be node ids or row numbers; "
+                "pass labels.to_dict() for ids, or labels.to_numpy() for the order of the graph's nodes"
+            )
+    return labels.dropna().to_dict()
+
+
+def _named_nodes(labels: Any) -> Collection[Any] | None:
+    """The nodes of a plain partition, or None if it goes by position."""
+    if isinstance(labels, Communities):
+        return labels.nodes
+    return labels if isinstance(labels, Mapping) else None
 
 
 def _codes(labels: Any, nodes: Any) -> tuple[np.ndarray, list[Any]]:
     """For each of `nodes` the rank of its label, or -1 for the label -1; and the labels by rank."""
-    if isinstance(labels, Communities) and labels.nodes is nodes:
-        labels = labels.labels
-    elif (by_node := _by_node(labels)) is not None:
+    labels = _plain(labels, nodes)
+    if isinstance(labels, Communities):
+        in_order = labels.nodes is nodes
+        labels = labels.labels if in_order else dict(zip(labels.nodes, labels.labels.tolist(), strict=True))
+    if isinstance(labels, Mapping):
         try:
-            labels = [by_node[node] for node in nodes]
+            labels = [labels[node] for node in nodes]
         except KeyError as error:
             raise InputError(f"node {error} has no label; label every node, with -1 for one alone") from None
-    if not hasattr(labels, "__len__") or getattr(labels, "ndim", 1) != 1 or len(labels) != len(nodes):
+    if len(labels) != len(nodes):
         raise InputError(f"expected one label for each of the {len(nodes):,} nodes, in their order")
     if isinstance(labels, np.ndarray) and labels.dtype.kind in "iu":
         return np.where(labels == -1, -1, as_partition(labels)), np.unique(labels[labels != -1]).tolist()
-    if any(label is None or label != label for label in labels):
+    try:
+        distinct = dict.fromkeys(labels)
+    except TypeError as error:
+        raise InputError(f"labels must be numbers, strings or tuples of them: {error}") from None
+    if any(map(is_gap, distinct)):
         raise InputError("some labels are missing; label every node, with -1 for one alone")
-    names = [label for label in dict.fromkeys(labels) if label != -1]
+    names = [label for label in distinct if label != -1]
     rank = dict(zip(names, range(len(names)), strict=True)) | {-1: -1}
     return np.fromiter(map(rank.__getitem__, labels), np.int64, len(nodes)), names

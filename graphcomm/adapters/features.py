@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from pydantic import BaseModel
 
-from graphcomm.adapters.matrices import by_view
+from graphcomm.adapters.matrices import by_view, has_index
 from graphcomm.engine.neighbours import nearest_neighbours, usual_neighbours
 from graphcomm.engine.runtime import serial_libraries, threads
 from graphcomm.errors import InputError
@@ -111,9 +111,7 @@ def _ids_by_view(matrices: dict[str, Any], nodes: Any) -> dict[str, list[Hashabl
         if given.keys() != matrices.keys():
             raise InputError(f"nodes lists the views {list(given)}, but the matrices are {list(matrices)}")
         return {name: node_ids(given[name], n) for name, n in n_rows.items()}
-    if nodes is None and all(
-        hasattr(matrix, "columns") and hasattr(matrix, "index") for matrix in matrices.values()
-    ):
+    if nodes is None and all(map(has_index, matrices.values())):
         return {name: node_ids(matrices[name].index, n) for name, n in n_rows.items()}
     if len(set(n_rows.values())) > 1:
         sizes = ", ".join(f"{name!r} has {n:,}" for name, n in n_rows.items())

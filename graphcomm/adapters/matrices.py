@@ -1,6 +1,6 @@
 """Graphs from adjacency matrices."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, ValuesView
 from typing import Any
 
 import numpy as np
@@ -24,9 +24,12 @@ def from_adjacency(matrices: Any, nodes: Iterable[Hashable] | None = None) -> Mu
 
     Args:
         matrices: ``{name: matrix}``, a list of matrices (named "0", "1", ...), or one matrix.
-        nodes: The id of each row; by default its number.
+        nodes: The id of each row; by default a DataFrame's index, and otherwise the row's number.
     """
-    named = by_view(matrices)
+    named = by_view(list(matrices) if isinstance(matrices, np.ndarray) and matrices.ndim == 3 else matrices)
+    if nodes is None and all(map(has_index, named.values())):
+        nodes = node_ids(index := next(iter(named.values())).index, len(index))
+        named = {name: _lined_up(name, frame, index) for name, frame in named.items()}
     square = {name: _as_square(name, matrix) for name, matrix in named.items()}
     if len({matrix.shape for matrix in square.values()}) > 1:
         shapes = ", ".join(f"{name!r} is {m.shape[0]} × {m.shape[1]}" for name, m in square.items())
@@ -37,13 +40,38 @@ def from_adjacency(matrices: Any, nodes: Iterable[Hashable] | None = None) -> Mu
 
 def by_view(matrices: Any) -> dict[str, Any]:
     """One matrix, a list of them or a mapping, as view name -> matrix."""
-    if isinstance(matrices, list | tuple) and all(issparse(m) or np.ndim(m) > 1 for m in matrices[:1]):
+    if isinstance(matrices, Iterator | ValuesView):
+        matrices = list(matrices)
+    if isinstance(matrices, list | tuple) and all(map(_is_matrix, matrices[:1])):
         matrices = dict(enumerate(matrices))
     elif issparse(matrices) or not isinstance(matrices, Mapping):
         matrices = {"all": matrices}
     if not matrices:
         raise InputError("no views were given; pass at least one matrix")
     return dict(zip(view_names(matrices), matrices.values(), strict=True))
+
+
+def has_index(matrix: Any) -> bool:
+    """Whether this is a pandas object, whose rows have ids."""
+    return hasattr(matrix, "iloc")
+
+
+def _is_matrix(value: Any) -> bool:
+    """True for a matrix, and False for a row of one."""
+    try:
+        return issparse(value) or np.ndim(value) > 1
+    except ValueError:
+        return True  # A ragged one, which is refused later, by name.
+
+
+def _lined_up(name: str, frame: Any, index: Any) -> Any:
+    """A DataFrame with its rows in the order of `index`, and so its columns, by their ids or their places."""
+    if frame.ndim != 2 or frame.shape != (len(index),) * 2:
+        return frame
+    if set(frame.index) != set(index):
+        raise InputError(f"view {name!r} has other ids in its index than the first view; reindex it")
+    rows = frame.index.get_indexer(index)
+    return frame.iloc[rows, frame.columns.get_indexer(index) if set(frame.columns) == set(index) else rows]
 
 
 def _as_square(name: str, matrix: Any) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 from graphcomm.errors import InputError, RefusedError, unknown
 from graphcomm.model.build import edge_view, split_rows
 from graphcomm.model.graph import MultiViewGraph, view_names
+from graphcomm.model.ids import is_gap
 from graphcomm.model.properties import Column, PropertyNames, node_properties, protect_foreign, run_totals
 from graphcomm.model.result import Communities
 
@@ -47,13 +48,13 @@ def from_networkx(
     Args:
         G: A graph of any NetworkX class, or a mapping of view name to such a graph.
         view: The edge attribute that names the view. The default may be absent, and None ignores it.
+            In a mapping, the keys name the views instead.
         weight: The edge attribute of weights, likewise. An edge without it weighs 1.
         display: The node attribute that reports show in place of the id, likewise.
         name: The name of the one view that a graph without a view attribute gives.
     """
     graphs = _by_name(G, name)
-    if not isinstance(G, nx.Graph) and view not in (None, "view"):
-        raise InputError(f"a dict of graphs is one view per graph, so view={view!r} has no use; drop it")
+    view = view if isinstance(G, nx.Graph) else None
     if view not in (None, "view"):
         _require("edge", view, (graph.edges(data=True) for graph in graphs.values()))
     if weight not in (None, "weight"):
@@ -64,7 +65,7 @@ def from_networkx(
     positions = dict(zip(dict.fromkeys(chain.from_iterable(graphs.values())), count()))
     nodes, views, notes = list(positions), {}, []
     for key, graph in graphs.items():
-        edges = _edges_of(graph, positions, view if graph is G else None, weight)
+        edges = _edges_of(graph, positions, view, weight)
         unnamed, rows_by_view = _rows_by_view(edges.view, view)
         if not rows_by_view:
             if unnamed and view not in (None, "view"):
@@ -79,7 +80,7 @@ def from_networkx(
 
 def _by_name(G: Graphs, name: str) -> dict[str, nx.Graph]:
     if isinstance(G, nx.Graph):
-        return {name: G}
+        return {str(name): G}
     if not isinstance(G, Mapping) or not G:
         got = "an empty dict" if isinstance(G, Mapping) else type(G).__name__
         raise InputError(f"expected a NetworkX graph, or a dict of view name to graph; got {got}")
@@ -136,7 +137,7 @@ def _rows_by_view(values: list[Any], view: Hashable) -> tuple[int, dict[str, np.
             f"the edge attribute {view!r} must name one view ({error}); "
             "for a pair that is linked in several views, use a MultiGraph with an edge for each"
         ) from None
-    named = sorted((value for value in codes if not _is_gap(value)), key=str)
+    named = sorted((value for value in codes if not is_gap(value)), key=str)
     if not named:
         return len(values), {}
     codes.update(zip(named, count(1)))
@@ -144,15 +145,10 @@ def _rows_by_view(values: list[Any], view: Hashable) -> tuple[int, dict[str, np.
     return len(unnamed), dict(zip(view_names(named), rows, strict=True))
 
 
-def _is_gap(value: Any) -> bool:
-    """None, or one of the values unequal to themselves that ``from_pandas_edgelist`` leaves in gaps."""
-    return value is None or not (isinstance(same := value == value, bool | np.bool_) and same)
-
-
 def _display_names(graphs: Iterable[nx.Graph], display: Hashable | None) -> dict[Hashable, str]:
     if display is None:
         return {}
-    return {node: str(name) for graph in graphs for node, name in graph.nodes(display) if not _is_gap(name)}
+    return {node: str(name) for graph in graphs for node, name in graph.nodes(display) if not is_gap(name)}
 
 
 def to_networkx(

@@ -1,14 +1,16 @@
 """Graphs from tables of edges or of memberships."""
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Set
+from itertools import zip_longest
+from numbers import Real
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from graphcomm.errors import InputError, unknown
 from graphcomm.model.build import edge_view, group_view, split_rows
-from graphcomm.model.graph import MultiViewGraph, view_names
+from graphcomm.model.graph import MultiViewGraph, listed_ids, view_names
 from graphcomm.model.ids import canonical_order, inverse
 from graphcomm.model.view import View
 
@@ -20,7 +22,7 @@ def from_edges(
     view: Hashable | None = "view",
     weight: Hashable | None = "weight",
     *,
-    nodes: Iterable[Hashable] = (),
+    nodes: Iterable[Hashable] | None = None,
     name: str = "all",
 ) -> MultiViewGraph:
     """A graph from a table with a row per edge.
@@ -38,7 +40,7 @@ def from_edges(
     """
     frame = _as_frame(table, (source, target, view, weight))
     ids, (sources, targets) = _positions([_column(frame, source), _column(frame, target)], nodes)
-    return _split(frame, ids, edge_view, sources, targets, _optional(frame, view, "view"), weight, name)
+    return _split(frame, ids, edge_view, sources, targets, _optional(frame, view, "view"), weight, str(name))
 
 
 def from_affiliations(
@@ -48,7 +50,7 @@ def from_affiliations(
     view: Hashable | None = "view",
     weight: Hashable | None = "weight",
     *,
-    nodes: Iterable[Hashable] = (),
+    nodes: Iterable[Hashable] | None = None,
     name: str | None = None,
 ) -> MultiViewGraph:
     """A graph from a table with a row per membership, such as an author of a paper.
@@ -68,30 +70,27 @@ def from_affiliations(
     ids, (members,) = _positions([_column(frame, node)], nodes)
     groups = _codes(_column(frame, group))[0]
     views = _optional(frame, view, "view")
-    return _split(frame, ids, group_view, members, groups, views, weight, name or str(group))
+    return _split(frame, ids, group_view, members, groups, views, weight, str(name or group))
 
 
 def _as_frame(table: Any, columns: tuple[Hashable, ...]) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        return pd.DataFrame(table)
     if hasattr(table, "__arrow_c_stream__"):
         import pyarrow as pa
 
         return pa.table(table).to_pandas(types_mapper=pd.ArrowDtype)
     try:
-        if isinstance(table, str):
-            raise TypeError("this is text")
-        if hasattr(table, "items"):
-            # Left to infer, pandas would turn the id 1 beside 2.5 into 1.0, and None into NaN.
-            return pd.DataFrame({key: _as_given(values) for key, values in table.items()}, copy=False)
-        rows = [row._asdict() if hasattr(row, "_asdict") else row for row in table]
-        if not rows:
-            return pd.DataFrame(columns=[column for column in columns if column is not None])
-        if not hasattr(rows[0], "keys"):
-            named = [column for column in columns if column is not None]
-            rows = [dict(zip(named, row, strict=False)) for row in rows]
-        keys = dict.fromkeys(key for row in rows for key in row.keys())  # noqa: SIM118 (records iterate values)
-        return _as_frame({key: [row.get(key) for row in rows] for key in keys}, columns)
+        # NetworkX's ``G.edges`` has items, but is a set of rows.
+        by_column = (
+            table if hasattr(table, "items") and not isinstance(table, Set) else _transposed(table, columns)
+        )
+        # Left to infer, pandas would turn the id 1 beside 2.5 into 1.0, and None into NaN.
+        return pd.DataFrame({key: _as_given(values) for key, values in by_column.items()}, copy=False)
+    except InputError:
+        raise
     except (TypeError, ValueError) as error:
         raise InputError(
             f"expected a DataFrame, equally long columns or a list of records, got {type(table).__name__} "
@@ -99,12 +98,33 @@ def _as_frame(table: Any, columns: tuple[Hashable, ...]) -> pd.DataFrame:
         ) from None
 
 
+def _transposed(table: Any, columns: tuple[Hashable, ...]) -> dict[Hashable, Any]:
+    """Records as columns. Plain rows hold those of `columns` that are not None, in that order."""
+    rows = table.tolist() if isinstance(table, np.ndarray) else table
+    rows = [row._asdict() if hasattr(row, "_asdict") else row for row in rows]
+    named = [column for column in columns if column is not None]
+    if not rows:
+        return {column: [] for column in named}
+    if isinstance(rows[0], str):
+        raise TypeError("this is text")
+    if hasattr(rows[0], "keys"):
+        keys = dict.fromkeys(key for row in rows for key in row.keys())  # noqa: SIM118 (records iterate values)
+        return {key: [row.get(key) for row in rows] for key in keys}
+    values = list(zip_longest(*rows))
+    if len(values) == 3 and named[2:] == ["view", "weight"] and any(isinstance(x, Real) for x in values[2]):
+        raise InputError(
+            "the third value of each row may be a weight or a view; "
+            "pass view=None if it is a weight, or weight=None if it is a view"
+        )
+    return dict(zip(named, values, strict=False))
+
+
 def _as_given(values: Any) -> Any:
     return np.fromiter(values, object, len(values)) if isinstance(values, list | tuple) else values
 
 
 def _column(frame: pd.DataFrame, column: Hashable) -> pd.Series:
-    if column not in frame.columns:
+    if not isinstance(column, Hashable) or column not in frame.columns:
         raise unknown("column", column, frame.columns)
     if isinstance(values := frame[column], pd.DataFrame):
         raise InputError(f"the table has several columns named {column!r}; rename all but one")
@@ -120,7 +140,7 @@ def _codes(values: pd.Series, *, complete: bool = True) -> tuple[np.ndarray, lis
     """Each row's position among the column's distinct values, and those values. A gap is -1."""
     try:
         codes, distinct = values.factorize()
-    except TypeError as error:
+    except (TypeError, NotImplementedError) as error:
         raise InputError(f"column {values.name!r} must hold numbers, strings or tuples: {error}") from None
     if complete and len(gaps := np.flatnonzero(codes < 0)):
         raise InputError(
@@ -131,12 +151,12 @@ def _codes(values: pd.Series, *, complete: bool = True) -> tuple[np.ndarray, lis
 
 
 def _positions(
-    columns: list[pd.Series], extra: Iterable[Hashable]
+    columns: list[pd.Series], extra: Iterable[Hashable] | None
 ) -> tuple[list[Hashable], list[np.ndarray]]:
     """All ids in canonical order, and each column as positions among them."""
     coded = [_codes(column) for column in columns]
     seen: list[Hashable] = [node for _, distinct in coded for node in distinct]
-    seen += extra.tolist() if hasattr(extra, "tolist") else extra
+    seen += [] if extra is None else listed_ids(extra)
     codes, ids = pd.factorize(np.fromiter(seen, object, len(seen)))
     order = canonical_order(ids.tolist())
     per_column = np.split(inverse(order)[codes], np.cumsum([len(distinct) for _, distinct in coded]))
@@ -151,7 +171,7 @@ def _weights(column: pd.Series | None) -> np.ndarray | None:
         return column.to_numpy()
     if column.dtype.kind in "biuf":
         return column.to_numpy(np.float64, na_value=1.0)
-    return np.array([None if value is pd.NA else value for value in column.tolist()], object)
+    return column.to_numpy(object)
 
 
 def _split(
@@ -171,6 +191,8 @@ def _split(
     unnamed, *rows_of_views = split_rows(codes + 1, len(values) + 1)
     if len(unnamed) and not values:
         raise InputError(f"column {views.name!r} is empty; fill it, or pass view=None for a single view")
+    if len(unnamed) and all(isinstance(value, float) and value.is_integer() for value in values):
+        values = [int(cast(float, value)) for value in values]  # A gap has made pandas read 2019 as 2019.0.
     built = {
         name: build(name, ids, first[rows], second[rows], None if weights is None else weights[rows])
         for name, rows in sorted(

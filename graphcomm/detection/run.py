@@ -29,7 +29,6 @@ logger = logging.getLogger(__name__)
 def detect(
     graph: MultiViewGraph,
     method: str = "comlsc",
-    *,
     n_communities: int | Mapping[str, int] | None = None,
     resolution: float | str = "auto",
     view_weights: Mapping[str, float] | str = "auto",
@@ -37,9 +36,10 @@ def detect(
     must_link: Iterable[tuple[Any, Any]] = (),
     cannot_link: Iterable[tuple[Any, Any]] = (),
     previous: Any = None,
-    warm_start: bool = True,
     seed: int = 0,
     n_jobs: int = -1,
+    *,
+    warm_start: bool = True,
     **method_options: Any,
 ) -> Communities:
     """Find the communities of a graph: a consensus over its views, and a partition of each view.

@@ -25,7 +25,7 @@ BISECTIONS = 6
 def partition_into(
     network: Network, count: int, seed: Seed, *, hints: Sequence[np.ndarray] = (), thorough: bool = True
 ) -> tuple[np.ndarray, float]:
-    """Labels for exactly `count` communities, and the resolution at which about that many form.
+    """Labels for exactly `count` communities, and the resolution at which to move their nodes.
 
     `hints` are partitions of any count that are worth a try. Unless `thorough`, one search is all.
     """
@@ -44,6 +44,10 @@ def partition_into(
             candidates.append(spectral_clustering(core, count, int(rng.integers(2**31))))
     finished = [to_count(core, labels, count, rng, resolution=resolution) for labels in candidates]
     best = max(finished, key=lambda labels: likelihood(core, labels))
+    # The resolution that forms this many communities also pushes nodes toward the small ones, so the last
+    # moves are made at half of it.
+    resolution /= 2
+    best = polish(core, resolution, best, seed=rng, keep_count=True)
     return with_crumbs(best, main, network.n_nodes), resolution
 
 

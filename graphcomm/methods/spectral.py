@@ -12,7 +12,7 @@ from graphcomm.methods.problem import Problem, Solution
 
 
 class Parameters(BaseModel):
-    regularisation: float = Field(default=0.25, ge=0, allow_inf_nan=False)
+    regularisation: float = Field(default=0.1, ge=0, allow_inf_nan=False)
     """The share of the mean strength that is added to each node's; 0 for the plain normalised form."""
 
 

@@ -6,9 +6,13 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from graphcomm.errors import InputError
 from graphcomm.model.ids import compact
 from graphcomm.model.view import View
 from graphcomm.model.weights import checked_weights
+
+# A member's links are found as its group's weight less its own, which rounding swallows beyond this ratio.
+LOPSIDED = 1e12
 
 
 def edge_view(
@@ -45,9 +49,21 @@ def group_view(
     if weight is None:
         groups.data[:] = 1.0
     groups = groups[np.flatnonzero(np.diff(groups.indptr) > 1)]
+    if weight is not None and groups.nnz:
+        _refuse_lopsided(name, nodes, groups)
     present, members = compact(groups.indices, len(nodes))
     local = csr_array((groups.data, members, groups.indptr), shape=(groups.shape[0], len(present)))
     return View.of_groups(present, local)
+
+
+def _refuse_lopsided(name: str, nodes: Sequence[Hashable], groups: csr_array) -> None:
+    starts = groups.indptr[:-1]
+    heaviest = np.maximum.reduceat(groups.data, starts)
+    if len(lopsided := np.flatnonzero(heaviest > LOPSIDED * (groups.sum(axis=1) - heaviest))):
+        raise InputError(
+            f"view {name!r}: {nodes[groups[lopsided[:1]].argmax()]!r} outweighs the rest of a group more "
+            f"than {LOPSIDED:g} times; compress the weights, for instance with numpy.log1p"
+        )
 
 
 def matrix_view(matrix: csr_array) -> View:

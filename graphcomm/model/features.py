@@ -13,7 +13,7 @@ Features: TypeAlias = Any
 
 # Up to this share of non-zero entries a matrix is read as counts or tags, not as coordinates.
 SPARSE_SHARE = 0.25
-# Squared distances between larger values would overflow.
+# Squared distances between larger values would overflow, and those under its inverse vanish.
 LARGEST_VALUE = 1e100
 
 
@@ -49,6 +49,8 @@ def as_numbers(values: Any, what: str) -> np.ndarray:
     """Any nesting of real numbers as a float64 array."""
     try:
         array = np.asarray(values)
+        if array.dtype.kind == "O":
+            array = np.asarray(array.tolist())  # A table's column of embeddings holds an array per row.
         if array.dtype.kind not in "biufO":
             raise TypeError(f"found values of type {array.dtype}")
         return array.astype(np.float64, copy=False)
@@ -58,7 +60,10 @@ def as_numbers(values: Any, what: str) -> np.ndarray:
 
 def _refuse_unusable_values(rows: Features, what: str, describe: Callable[[int], str]) -> None:
     values = rows.data if sp.issparse(rows) else rows.ravel()
-    if not values.size or (values.min() >= -LARGEST_VALUE and values.max() <= LARGEST_VALUE):
+    largest = np.maximum(values.max(initial=0.0), -values.min(initial=0.0))
+    if 0 < largest < 1 / LARGEST_VALUE:
+        raise InputError(f"{what} has only values within ±{1 / LARGEST_VALUE:g}; multiply them by a factor")
+    if largest <= LARGEST_VALUE:
         return
     bad = np.flatnonzero(~(np.abs(values) <= LARGEST_VALUE))
     if sp.issparse(rows):

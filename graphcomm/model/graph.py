@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from graphcomm.errors import InputError, unknown
-from graphcomm.model.ids import canonical_order
+from graphcomm.model.ids import canonical_order, is_gap
 from graphcomm.model.view import View
 
 
@@ -121,15 +121,23 @@ def node_ids(nodes: Iterable[Hashable] | None, n_rows: int) -> list[Hashable]:
     """The ids of a matrix's rows: `nodes`, checked, or else the row numbers."""
     if nodes is None:
         return list(range(n_rows))
-    ids = nodes.tolist() if hasattr(nodes, "tolist") else list(nodes)
+    ids = listed_ids(nodes)
     if len(ids) != n_rows:
         raise InputError(f"nodes has {len(ids):,} ids for {n_rows:,} rows; give one id per row")
-    try:
-        distinct = len(set(ids))
-    except TypeError as error:
-        raise InputError(f"node ids must be numbers, strings or tuples of them: {error}") from None
-    if distinct < n_rows:
+    if len(set(ids)) < n_rows:
         raise InputError(f"nodes lists {_repeated(ids)!r} twice; give each row its own id")
+    return ids
+
+
+def listed_ids(nodes: Iterable[Hashable]) -> list[Hashable]:
+    """The ids that a caller passed as `nodes`, as a list of Python values."""
+    try:
+        ids = list(nodes.tolist() if hasattr(nodes, "tolist") else nodes)
+        hash(tuple(ids))
+    except TypeError as error:
+        raise InputError(f"nodes must list numbers, strings or tuples of them: {error}") from None
+    if not set(map(type, ids)) <= {int, str} and any(map(is_gap, ids)):
+        raise InputError("nodes has a gap (None or NaN); give every node an id")
     return ids
 
 

@@ -30,6 +30,13 @@ def _sort_key(node: Hashable) -> tuple[int, Any]:
     return 4, (type(node).__name__, repr(node))
 
 
+def is_gap(value: Any) -> bool:
+    """Whether `value` stands for no value: None, NaN, or pandas' NA or NaT."""
+    same = value == value
+    # NA answers every comparison with itself.
+    return value is None or (not same if isinstance(same, bool | np.bool_) else same is value)
+
+
 def inverse(order: np.ndarray) -> np.ndarray:
     """Where each item went: the permutation that undoes `order`."""
     rank = np.empty(len(order), np.int32)

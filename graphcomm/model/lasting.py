@@ -6,6 +6,7 @@ counter that only rises, so an id that was retired never comes back to mean some
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,7 +14,10 @@ from typing import Any
 import numpy as np
 
 from graphcomm.errors import InputError
+from graphcomm.model.ids import is_gap
 from graphcomm.model.result import Communities, ViewLabels, ViewPart
+
+logger = logging.getLogger(__name__)
 
 NO_ID = -1
 """The label of a node under ``min_size`` or outside a view. Every other 64-bit integer is an id."""
@@ -98,6 +102,8 @@ class EarlierIds:
     def _placed(cls, positions: np.ndarray, ids: np.ndarray, n_nodes: int) -> EarlierIds:
         placed = np.full(n_nodes, NO_ID, np.int64)
         present = positions >= 0
+        if len(present) and not present.any():
+            logger.warning("No node of previous is in the graph, so no id lasts; mind that 1 is not '1'")
         placed[positions[present]] = ids[present]
         return cls(placed, departed=ids[~present & (ids != NO_ID)].astype(np.int64))
 
@@ -264,10 +270,10 @@ def _positions(wanted: Sequence[Hashable], nodes: Sequence[Hashable]) -> np.ndar
 
 
 def _checked_id(node: Hashable, value: Any) -> int:
-    if isinstance(value, float | np.floating):  # A table with gaps holds its integers as floats.
-        value = None if np.isnan(value) else int(value) if value.is_integer() else value
-    if value is None:
+    if is_gap(value):
         return NO_ID
+    if isinstance(value, float | np.floating) and value.is_integer():
+        value = int(value)  # A table with gaps holds its integers as floats.
     if not isinstance(value, int | np.integer) or not -_ID_LIMIT <= value < _ID_LIMIT:
         raise InputError(f"previous gives node {node!r} the id {value!r}; ids must be 64-bit integers")
     return int(value)

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -120,6 +121,11 @@ class Communities:
         return find_structure(self, self.graph)
 
     @property
+    def sources(self) -> tuple[Path, ...]:
+        """The files that the graph was read from, which no output may overwrite."""
+        return self.graph.sources if self.graph else ()
+
+    @property
     def n_communities(self) -> int:
         return len(np.unique(self.labels[self.labels != -1]))
 
@@ -128,9 +134,9 @@ class Communities:
 
         Nodes labelled -1 are left out.
         """
-        if view is not None and view not in self.view_labels.parts:
+        if view is not None and str(view) not in self.view_labels.parts:
             raise unknown("view", view, self.view_labels)
-        labels = self.labels if view is None else self.view_labels[view]
+        labels = self.labels if view is None else self.view_labels[str(view)]
         placed = np.flatnonzero(labels != -1)
         placed = placed[np.argsort(labels[placed], kind="stable")]
         members = [self.nodes[position] for position in placed.tolist()]

@@ -19,6 +19,7 @@ from uuid import UUID
 import numpy as np
 
 from graphcomm.atomic import replacing
+from graphcomm.destinations import check_destinations
 from graphcomm.errors import InputError
 from graphcomm.model.lasting import Changes
 from graphcomm.model.result import Communities, ViewLabels, ViewPart
@@ -43,6 +44,7 @@ _AS_TEXT: dict[str, tuple[type, Callable[[Any], str], Callable[[str], Any]]] = {
 
 def save(result: Communities, path: str | PathLike[str]) -> None:
     """Store everything in `result` but its graph. If that fails, an existing file stays whole."""
+    check_destinations([Path(path)], result.sources)
     arrays: dict[str, Any] = {}
     fields = {name: getattr(result, name) for name in _PLAIN} | {
         "nodes": _packed(result.nodes),

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from graphcomm.errors import InputError
+from graphcomm.model.ids import is_gap
 
 # Modularity squares sums of weights, which must neither overflow nor vanish.
 SMALLEST, LARGEST = 1e-150, 1e120
 
 
 def checked_weights(weights: Any, view: str, describe: Callable[[int], str]) -> np.ndarray:
-    """`weights` as float64, with None as 1. `describe` names the edge in a row, for the error."""
+    """`weights` as float64, with None and NA as 1. `describe` names the edge in a row, for the error."""
     values = _as_floats(weights)
     highest = values.max(initial=0.0)
     if not (values.min(initial=0.0) >= 0 and highest <= LARGEST):
@@ -44,9 +45,9 @@ def _as_floats(weights: Any) -> np.ndarray:
 
 
 def _as_float(weight: Any) -> float:
-    if weight is None:
-        return 1.0
+    if not isinstance(weight, Real | Decimal | np.bool_) or isinstance(weight, np.timedelta64):
+        return 1.0 if is_gap(weight) else np.nan
     try:
-        return float(weight) if isinstance(weight, Real | Decimal | np.bool_) else np.nan
+        return float(weight)
     except OverflowError:
         return np.inf

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphcomm.atomic import replacing
+from graphcomm.destinations import check_destinations
 from graphcomm.errors import unknown
 from graphcomm.report.page import render_notebook, render_report
 from graphcomm.report.survey import Survey
@@ -30,6 +31,7 @@ def write_report(result: Communities, path: str | PathLike[str], *, title: str =
     The page stays under 5 MB: it shows the largest communities and views, and says where it leaves some
     out. A result opened with `load` has no edges, so its page lacks the parts that need them.
     """
+    check_destinations([Path(path)], result.sources)
     logger.info("Writing the report to %s", path)
     with replacing(path) as draft:
         draft.write_text(render_report(Survey(result), title), encoding="utf-8")

@@ -110,7 +110,6 @@ def test_a_bad_weight_names_the_view_and_the_edge(weight):
         (nx.Graph([(0, 1, {"view": ["a", "b"]})]), {}, "use a MultiGraph"),
         (nx.Graph([(0, 1, {"venue": None})]), {"view": "venue"}, "'venue' is empty"),
         (nx.Graph([(0, 1, {"view": 1}), (1, 2, {"view": "1"})]), {}, "two views are named '1'"),
-        ({"a": nx.path_graph(2)}, {"view": "venue"}, "one view per graph"),
         ({"a": np.eye(2)}, {}, "view 'a' must be a NetworkX graph"),
         ({}, {}, "an empty dict"),
         ([nx.path_graph(2)], {}, "got list"),

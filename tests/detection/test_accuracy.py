@@ -109,7 +109,7 @@ def test_real_graphs(shared_data):
                 gcm.compare(counted[each.scored], each.truth)["nmi"],
             ]
         )
-    assert (np.mean(scores, axis=0) >= [0.63, 0.68]).all()
+    assert (np.mean(scores, axis=0) >= [0.63, 0.69]).all()
 
 
 def test_venues_as_a_view_recover_dblps_four_areas(shared_data):

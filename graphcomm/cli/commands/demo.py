@@ -26,7 +26,7 @@ def demo(
     temporary folder unless --report names a file.
     """
     import graphcomm as gcm
-    from graphcomm.adapters.files.destinations import check_destinations
+    from graphcomm.destinations import check_destinations
     from graphcomm.synthetic.coauthors import NOISE_VENUES, coauthors
 
     check_destinations([report], [])

@@ -126,10 +126,10 @@ def _check_files(
     files: list[Path], previous: Path | None, output: Path | None, report: Path | None, save: Path | None
 ) -> "EarlierOutput | Communities | None":
     """Refuse bad paths before the work starts, and open `previous`, which a run may renew in place."""
-    from graphcomm.adapters.files.destinations import check_destinations, same_file
     from graphcomm.adapters.files.results.previous import is_output, read_output
     from graphcomm.adapters.files.results.writing import output_format
     from graphcomm.adapters.files.tables.layered import name_files
+    from graphcomm.destinations import check_destinations, same_file
     from graphcomm.model.storage import load
 
     check_destinations(

@@ -15,11 +15,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from graphcomm.adapters.files.destinations import check_destinations
 from graphcomm.adapters.files.results.outputs import Output, defused
 from graphcomm.adapters.files.results.xml_writing import write_gexf, write_graphml
 from graphcomm.adapters.files.rows import BATCH_ROWS
 from graphcomm.atomic import replacing
+from graphcomm.destinations import check_destinations
 from graphcomm.errors import InputError
 from graphcomm.model.result import Communities
 
@@ -40,7 +40,7 @@ def write(
         raise InputError(f"write takes the result of detect and then a path, not {type(result).__name__}")
     path = Path(path).expanduser()
     writer = WRITERS[output_format(path)]
-    check_destinations([path], result.graph.sources if result.graph else ())
+    check_destinations([path], result.sources)
     with replacing(path) as draft, draft.open("wb") as file:
         packed = path.suffix.lower() == ".gz"
         with gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file) as stream:
