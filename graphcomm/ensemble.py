@@ -1,6 +1,6 @@
 """One partition from several that you already have."""
 
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from graphcomm.errors import InputError
 from graphcomm.methods.cecwoc.consensus import Voting, combine, vote_shares
 from graphcomm.model.graph import node_ids
 from graphcomm.model.ids import canonical_order, inverse, number_by_size
+from graphcomm.model.partitions import plain_partition
 from graphcomm.model.result import Communities
 from graphcomm.options import Count, validated
 
@@ -108,11 +109,8 @@ def _label_table(partitions: Any, nodes: list[Hashable] | None) -> tuple[list[Ha
             named, labels = _named_labels(partition)
             values = pd.Series(labels, dtype=object)
             codes = pd.factorize(values.mask(values.isin([-1])))[0]
-        except (TypeError, ValueError):
-            raise InputError(
-                f"partition {number} is not a sequence or mapping of labels, nor a list of sets; "
-                "pass a list of partitions"
-            ) from None
+        except (TypeError, ValueError) as error:
+            raise InputError(f"partition {number}: {error}; pass a list of partitions") from None
         if named is None:
             lengths.add(len(codes))
         ids = node_ids(nodes if named is None else named, len(codes))
@@ -129,13 +127,9 @@ def _label_table(partitions: Any, nodes: list[Hashable] | None) -> tuple[list[Ha
 
 def _named_labels(partition: Any) -> tuple[list[Hashable] | None, list[Any]]:
     """A partition's nodes, if it names them, and their labels."""
+    partition = plain_partition(partition)
     if isinstance(partition, Communities):
         return partition.nodes, partition.labels.tolist()
-    if isinstance(partition, Mapping | pd.Series):
-        return list(partition.keys()), [label for _, label in partition.items()]
-    items = list(partition)
-    if items and all(isinstance(item, Set | list) for item in items):
-        return [node for item in items for node in item], [
-            number for number, item in enumerate(items) for _ in item
-        ]
-    return None, items
+    if isinstance(partition, Mapping):
+        return list(partition), list(partition.values())
+    return None, list(partition)

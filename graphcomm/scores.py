@@ -1,6 +1,6 @@
 """Scores for any partition, whoever found it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from numbers import Real
@@ -12,6 +12,7 @@ from graphcomm.engine.quality import Tally, tally
 from graphcomm.errors import InputError
 from graphcomm.model.graph import MultiViewGraph, require_graph
 from graphcomm.model.ids import as_partition, is_gap
+from graphcomm.model.partitions import named_nodes, plain_partition
 from graphcomm.model.result import Communities, ViewPart
 
 if TYPE_CHECKING:
@@ -99,16 +100,18 @@ def compare(labels: Any, known: Any) -> dict[str, float]:
     """
     from sklearn import metrics
 
-    labels = _plain(labels)
-    named = _named_nodes(labels)
+    labels = plain_partition(labels)
+    named = named_nodes(labels)
     nodes = range(len(labels)) if named is None else named
-    known = _plain(known, nodes)
-    if (classified := _named_nodes(known)) is not None:
+    known = plain_partition(known, nodes)
+    if (classified := named_nodes(known)) is not None:
         if named is None and list(classified) != list(nodes):
             raise InputError(
                 "known names its nodes and labels does not; pass a result or a mapping as labels"
             )
         found = set(nodes)
+        if isinstance(known, Mapping):
+            classified = [node for node, label in known.items() if not is_gap(label)]
         if not (nodes := [node for node in classified if node in found]):
             raise InputError("none of the nodes in known has a label; check that the ids are of one type")
     pair = as_partition(_codes(known, nodes)[0]), as_partition(_codes(labels, nodes)[0])
@@ -136,53 +139,9 @@ def _tallies(graph: MultiViewGraph, partition: np.ndarray) -> tuple[dict[str, Ta
     return per_view, Tally.sum(list(per_view.values()), int(partition.max(initial=-1)) + 1)
 
 
-def _plain(labels: Any, nodes: Any = None) -> Any:
-    """A partition in one of three forms: a result, a mapping of node to label, or labels by position."""
-    if isinstance(labels, Communities | Mapping):
-        return labels
-    if hasattr(labels, "to_dict") and labels.ndim == 1:
-        return _of_series(labels, nodes)
-    if isinstance(labels, Iterator):
-        labels = list(labels)
-    if isinstance(labels, Set) and all(isinstance(pair, tuple) and len(pair) == 2 for pair in labels):
-        return dict(labels)  # As NetworkX gives an attribute: G.nodes(data="club").
-    if isinstance(labels, str) or not isinstance(labels, Collection) or getattr(labels, "ndim", 1) != 1:
-        raise InputError(
-            "expected a label for each node, a mapping of node to label, a list of sets of nodes "
-            f"or a result, got {type(labels).__name__}"
-        )
-    if len(labels) and all(isinstance(members, Set | list) for members in labels):
-        by_node = {node: label for label, members in enumerate(labels) for node in members}
-        if len(by_node) < sum(map(len, labels)):
-            raise InputError("the communities overlap; each node must be in exactly one")
-        return by_node
-    return labels
-
-
-def _of_series(labels: Any, nodes: Any) -> Any:
-    """A Series goes by its index, unless that only numbers the rows and the nodes have other ids."""
-    rows = range(len(labels))
-    if nodes is not None and len(nodes) == len(rows) and list(labels.index) == list(rows):
-        if set(nodes) != set(rows):
-            return labels.to_numpy()
-        if not labels.iloc[list(map(int, nodes))].reset_index(drop=True).equals(labels):
-            raise InputError(
-                "the index 0, 1, ... of these labels may be node ids or row numbers; "
-                "pass labels.to_dict() for ids, or labels.to_numpy() for the order of the graph's nodes"
-            )
-    return labels.dropna().to_dict()
-
-
-def _named_nodes(labels: Any) -> Collection[Any] | None:
-    """The nodes of a plain partition, or None if it goes by position."""
-    if isinstance(labels, Communities):
-        return labels.nodes
-    return labels if isinstance(labels, Mapping) else None
-
-
 def _codes(labels: Any, nodes: Any) -> tuple[np.ndarray, list[Any]]:
     """For each of `nodes` the rank of its label, or -1 for the label -1; and the labels by rank."""
-    labels = _plain(labels, nodes)
+    labels = plain_partition(labels, nodes)
     if isinstance(labels, Communities):
         in_order = labels.nodes is nodes
         labels = labels.labels if in_order else dict(zip(labels.nodes, labels.labels.tolist(), strict=True))

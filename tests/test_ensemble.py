@@ -56,7 +56,7 @@ def test_order_of_nodes_and_partitions_does_not_matter():
         ([], {}, "no partitions"),
         ([0, 1, 1], {}, "pass a list of partitions"),
         ([[0, 1], [0, 1, 1]], {}, "differ in length"),
-        ([[{1, 2}, {2, 3}]], {}, "twice"),
+        ([[{1, 2}, {2, 3}]], {}, "overlap"),
         (RUNS, {"n_communities": 7}, "6 nodes"),
         (RUNS, {"n_communities": 4}, "only 3 sets"),
         (RUNS, {"weighting": "best"}, "weighting"),

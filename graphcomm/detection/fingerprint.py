@@ -66,7 +66,7 @@ def _checksum(array: np.ndarray) -> int:
 
 
 @kernel
-def _mixed_sum(words: np.ndarray) -> int:
+def _mixed_sum(words: np.ndarray) -> np.uint64:
     """A sum of scrambled (place, word) pairs. It vectorises, and is ten times as fast as a library hash."""
     total = np.uint64(len(words))
     for place in range(len(words)):

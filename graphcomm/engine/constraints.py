@@ -140,7 +140,7 @@ def _min_conflicts(
 ) -> bool:
     """Move one node in conflict after another to where it has fewest conflicts and most links."""
     first, second = apart.nonzero()
-    for _ in range(max(PATIENCE * np.count_nonzero(np.diff(apart.indptr)), MIN_STEPS)):
+    for _ in range(max(PATIENCE * int(np.count_nonzero(np.diff(apart.indptr))), MIN_STEPS)):
         checkpoint()
         if not len(clashing := first[labels[first] == labels[second]]):
             return True

@@ -83,7 +83,7 @@ def _search(network: Network, count: int, rng: np.random.Generator) -> tuple[flo
     low, high, found, resolution, bisections = 0.0, np.inf, None, 1.0, 0
     while True:
         labels = leiden(network, resolution, seed=rng)
-        n_found = np.count_nonzero(_shares(network, labels) >= CRUMB / count)
+        n_found = int(np.count_nonzero(_shares(network, labels) >= CRUMB / count))
         is_shattered = labels.max() >= 4 * count + network.n_nodes // 4 or resolution > 1e7
         if n_found >= count or is_shattered:
             high, found = resolution, labels

@@ -68,7 +68,7 @@ def _filtered(
     """`basis` under the Chebyshev polynomial that is small on eigenvalues from -1 to `cutoff`."""
     centre, radius = np.float32((cutoff - 1) / 2), np.float32((cutoff + 1) / 2)
     # Beyond a gain of about e^10, single precision would lose the weaker directions.
-    degree = int(min(10 / np.arccosh(max((1 - centre) / radius, 1.0001)), FILTER_DEGREE))
+    degree = int(min(10 / np.arccosh(max(float((1 - centre) / radius), 1.0001)), FILTER_DEGREE))
     before, current = basis, (image - centre * basis) / radius
     for _ in range(degree - 1):
         before, current = current, (multiply(current) - centre * current) * (2 / radius) - before

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from graphcomm.engine.count import exact_count, sizeable, with_crumbs, without_crumbs
+from graphcomm.engine.quality import links
 from graphcomm.engine.spectral import spectral_clustering
 from graphcomm.methods.consensus import partition, weigh
 from graphcomm.methods.problem import Problem, Solution
@@ -23,10 +24,12 @@ def solve(problem: Problem) -> Solution:
     weighted = weigh(problem, rng)
     network, count = weighted.network, problem.n_communities
     if count is None:
-        # Leiden gives the count. Its small communities, mostly whole components, stay as they are.
+        # Leiden gives the count. Its small communities, and any whole components, stay as they are.
         labels = partition(problem, weighted, rng).labels
-        is_large = sizeable(network, labels)
-        main, n_clusters = np.flatnonzero(is_large[labels]), int(is_large.sum())
+        is_open = sizeable(network, labels) & (np.bincount(labels, links(network, labels).cut) > 0)
+        main, n_clusters = np.flatnonzero(is_open[labels]), int(is_open.sum())
+        if not n_clusters:
+            return Solution(labels=labels, view_weights=weighted.weights, network=network)
     else:
         main, n_clusters = without_crumbs(network, count), count
     core = network.restricted(main)

@@ -138,3 +138,16 @@ def test_a_job_that_cannot_fit_is_refused_with_the_estimate(monkeypatch):
         gcm.GraphcommError, match=r"needs about \d+\.\d GiB of memory, and \d+\.\d GiB is free"
     ):
         gcm.detect(cliques(4, 4)[0])
+
+
+def test_spectral_clustering_leaves_whole_components_alone():
+    pairs = np.arange(20_000).reshape(-1, 2)
+    labels = gcm.detect(gcm.from_edges(pairs), "spectral").labels
+    assert (labels == pairs.ravel() // 2).all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", METHODS)
+def test_self_loops_alone_join_nothing(method):
+    graph = gcm.from_edges([(node, node) for node in range(60)])
+    assert gcm.detect(graph, method).n_communities == 60

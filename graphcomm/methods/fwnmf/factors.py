@@ -49,7 +49,7 @@ class ViewFactors:
 
     def balance(self) -> None:
         """Set ω so that the error and the pull are on one scale, however many features there are."""
-        self.fit_weight = self.support.shape[1] / np.square(self.basis).sum()
+        self.fit_weight = self.support.shape[1] / (np.square(self.basis).sum() or 1)
 
     def weigh_features(self, alpha: float, delta: float | None) -> None:
         """The weights that minimise the objective. ``delta=None`` gives the paper's unbounded ones."""
