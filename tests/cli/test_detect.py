@@ -134,3 +134,7 @@ def test_names_cannot_drive_the_terminal():
     outcome = detect()
     assert "[bold]\\x1b]0;title\\x07" in outcome.stdout
     assert "\x1b" not in outcome.output
+
+
+def test_a_folder_is_not_a_file():
+    assert "cannot read ." in detect(file=".", code=2).stderr

@@ -53,7 +53,7 @@ def test_a_time_is_a_weight_only_on_request(saved):
     [
         ("t.csv", "source,target\n1.23457E+15,5\n", "a spreadsheet has rounded"),
         ("t.csv", "author,paper\nA; B,p1\nB; C,p2\n", "give each member a row"),
-        ("t.csv", ",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", "it is a matrix"),
+        ("t.csv", ",u,v,w\nu,0,1,1\nv,1,0,0\nw,1,0,0\n", "it is a matrix"),
         ("t.csv", ",who,whom\n0,a,b\n1,c,d\n", "its columns are '', 'who', 'whom'"),
         ("t.txt", "%%MatrixMarket matrix coordinate pattern general\n4 4 1\n2 1\n", "Matrix Market"),
         ("t.txt", "a b {}\nauthor 1 author 2 {}\n", "line 2.*if ids hold spaces"),

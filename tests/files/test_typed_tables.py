@@ -46,6 +46,12 @@ def test_a_sheet_as_people_keep_it(workbook):
     }
 
 
+def test_ids_that_excel_has_rounded_are_refused(workbook):
+    assert gcm.read(workbook(Data=[HEADER, [10**15 - 1, "b", 1e15]])).nodes == ["999999999999999", "b"]
+    with pytest.raises(gcm.InputError, match="has rounded"):
+        gcm.read(workbook(Data=[HEADER, [1234567890123456789, "b", 1]]))
+
+
 def test_several_sheets_must_be_chosen(workbook):
     path = workbook(calls=[HEADER, ["a", "b", 1]], mail=[HEADER, ["b", "c", 2]])
     with pytest.raises(gcm.InputError, match=r"'calls', 'mail' with --sheet"):
@@ -103,6 +109,7 @@ def test_parquet_ids_of_mixed_types_meet_as_text(parquet, saved):
         ({"source": ["a"], "target": ["b"], "weight": [float("nan")]}, r"row 1 \('a' - 'b'"),
         ({"source": ["a", None], "target": ["b", "c"]}, "row 2: there is no source"),
         ({"source": [["a"]], "target": [["b"]]}, "not a Parquet table that can be read"),
+        ({"source": [2.0**60], "target": [1.0]}, "too long to be exact"),
         ({"who": ["a"], "whom": ["b"]}, "--source and --target"),
     ],
 )

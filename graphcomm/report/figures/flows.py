@@ -75,7 +75,8 @@ def draw_flows(survey: Survey, axes: Axes) -> None:
     axes.spines[:].set_visible(False)
     axes.margins(0.01)
     axes.autoscale_view()
-    axes.set(yticks=[], yinverted=True)
+    axes.set_yticks([])
+    axes.invert_yaxis()
 
 
 def _chain(present: dict[str, np.ndarray], weights: dict[str, float]) -> list[str]:

@@ -106,6 +106,8 @@ def _sheets(path: Path, content: bytes, options: ReadOptions) -> Iterator[_Sheet
 def _text(cell: object, is_weight: bool) -> str:
     if not isinstance(cell, float):
         return str(cell)
+    if abs(cell) >= 1e15 and not is_weight:  # Excel keeps 15 digits. Spelt so, it is refused as an id.
+        return f"{cell:.5E}"
     if cell.is_integer():  # Every number is a float here, and the id 7 must not become "7.0".
         return str(int(cell))
     if is_weight and cell > 0:  # Without a decimal mark, 1.234 cannot be mistaken for text with thousands.

@@ -31,7 +31,7 @@ def name_files(path: Path) -> dict[str, Path]:
     """Those of ``X_nodes.txt`` and ``X_layers.txt`` that lie beside ``X_multiplex.edges`` or ``X.edges``."""
     stem = unpacked_name(path).stem
     candidates = {
-        path.with_name(f"{prefix}_{kind}.txt{packed}"): kind
+        path.parent / f"{prefix}_{kind}.txt{packed}": kind
         for prefix in (stem.removesuffix("_multiplex"), stem)
         for kind in ("nodes", "layers")
         for packed in (*UNPACKERS, "")

@@ -38,7 +38,7 @@ def filled(row: Sequence[str]) -> int:
 
 def find_header(head: Head, options: ReadOptions) -> Layout | None:
     """The first row that names the columns of ids. Titles and empty rows may stand above it."""
-    if options.header is False:
+    if options.header is False or _is_matrix(head):
         return None
     by_number = any((getattr(options, role) or "").isdecimal() for role in EDGE + MEMBERSHIP)
     passed = 0
@@ -112,12 +112,12 @@ def _likely_header(rows: Head) -> Sequence[str]:
     return next(row for row in top if filled(row) + (not row[0].strip()) >= fullest)
 
 
-def _is_matrix(rows: Head) -> bool:
+def _is_matrix(head: Head) -> bool:
     """Whether the names along the top are those down the side, with only numbers between them."""
-    names, body = [cell.strip() for cell in rows[0][1:]], rows[1:]
+    top, *body = [row for row in head if filled(row)] or [[]]
+    names = [cell.strip() for cell in top[1:]]
     return (
-        len(body) > 2
-        and len(body) in (len(names), HEAD_ROWS - 1)
+        2 < len(body) <= len(set(names))
         and names[: len(body)] == [row[0].strip() for row in body]
         and all(_NUMBER.fullmatch(cell) for cell in body[0][1:] if cell.strip())
     )

@@ -49,7 +49,8 @@ def _read(path: Path, file: pq.ParquetFile, options: ReadOptions) -> Rows:
     numbered = all(_is_integer(fields[role].type) for role in ("source", "target", "node") if role in fields)
     collector = Collector(path, roles, unit="row")
     for batch in file.iter_batches(BATCH_ROWS, columns=list({field.name for field in fields.values()})):
-        cells = [_typed(batch[field.name], role, numbered) for role, field in fields.items()]
+        with naming(path):
+            cells = [_typed(batch[field.name], role, numbered) for role, field in fields.items()]
         collector.extend(range(collector.count + 1, collector.count + len(batch) + 1), cells)
     return Rows(
         collector.finish(decimal=options.decimal), notes=Layout(schema.names, roles, 0).describe(path)
@@ -71,7 +72,12 @@ def _typed(cells: pa.Array, role: str, numbered: bool) -> pa.Array:
     elif pa.types.is_floating(cells.type):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
         # pandas turns integers into floats as soon as one is missing.
-        if pc.all(pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**63))).as_py():
+        if pc.all(pc.equal(pc.floor(cells), cells)).as_py():
+            if pc.max(pc.abs(cells)).as_py() >= 2 ** (53 if cells.type == pa.float64() else 24):
+                raise InputError(
+                    f"the {role} is a column of floats that are too long to be exact; "
+                    "export the table again with its ids as integers or text"
+                )
             cells = cells.cast(pa.int64())
     text = cells.cast(pa.string())
     return pc.if_else(pc.equal(text, ""), None, text)
