@@ -147,7 +147,7 @@ def test_spectral_clustering_leaves_whole_components_alone():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["comlsc", "leiden", "spectral", "cecwoc", "fwnmf", "tensor_ap"])
 def test_self_loops_alone_join_nothing(method):
     graph = gcm.from_edges([(node, node) for node in range(60)])
     assert gcm.detect(graph, method).n_communities == 60
