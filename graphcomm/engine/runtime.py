@@ -29,7 +29,7 @@ Outcome = TypeVar("Outcome")
 # Units of work (about one edge each) under which a second thread costs more than it saves.
 MIN_BLOCK = 40_000
 # The most that one kernel call takes on. Compiled code is deaf to Ctrl-C until it returns.
-MAX_BLOCK = 4_000_000
+MAX_BLOCK = 10_000_000
 
 
 def kernel(function: Callable[..., Any] | None = None, *, inline: bool = False) -> Any:
@@ -105,6 +105,14 @@ def checkpoint() -> None:
     """End this task if the call that it serves was interrupted. Long loops call this between kernels."""
     if _team.get().stopped.is_set():
         raise CancelledError
+
+
+def in_steps(n_rows: int, work: int) -> Iterator[tuple[int, int]]:
+    """``(first, stop)`` for rows that must be worked through in order, with a checkpoint before each."""
+    step = max(int(n_rows) * MAX_BLOCK // max(int(work), 1), 1)
+    for first in range(0, n_rows, step):
+        checkpoint()
+        yield first, min(first + step, n_rows)
 
 
 def run_threads(function: Callable[[Task], Outcome], tasks: Iterable[Task]) -> list[Outcome]:

@@ -113,3 +113,11 @@ def test_a_cluster_gives_the_same_labels_even_if_a_worker_is_killed(tmp_path):
         client.register_plugin(DieOnce(tmp_path / "killed"))
         assert all(map(np.array_equal, everything(), expected))
     assert (tmp_path / "killed").exists()
+
+
+def test_work_that_is_cut_into_short_steps_finds_the_same_groups(monkeypatch):
+    planted = planted_views(3000, [0.2, 0.4, 0.5])
+    monkeypatch.setattr(runtime, "MAX_BLOCK", 5_000)
+    result = gcm.detect(planted.graph)
+    for labels in (result.labels, result.view_labels["v2"]):
+        assert gcm.compare(labels, planted.labels)["ami"] > 0.97

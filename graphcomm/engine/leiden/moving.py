@@ -7,7 +7,7 @@ import numpy as np
 from graphcomm.engine.leiden.shares import Shares
 from graphcomm.engine.leiden.sweep import CHUNKS_PER_BATCH, NOMINEES, OPEN, Plan, Scratch, State, sweep
 from graphcomm.engine.network import Network
-from graphcomm.engine.runtime import MAX_BLOCK, MIN_BLOCK, checkpoint, n_threads, run_threads
+from graphcomm.engine.runtime import MIN_BLOCK, checkpoint, in_steps, n_threads, run_threads
 
 MAX_SWEEPS = 30
 # A batch is this share of the nodes at most, so that few of a node's neighbours move along with it.
@@ -89,9 +89,8 @@ class Mover:
         salt, outcome = int(self.rng.integers(2**31)), np.zeros(2)
         choices = np.empty(batch, np.int32), np.empty(batch, np.int32), np.empty(batch)
         again = np.full(len(self.order), not wake)
-        stretch = max(4 * MAX_BLOCK // self.work_per_node, batch)
-        for first in range(0, len(queue), stretch):
-            part = queue[first : first + stretch]
+        for first, stop in in_steps(len(queue), len(queue) * self.work_per_node):
+            part = queue[first:stop]
             counters = np.zeros(OPEN + 8, np.int64)
             counters[OPEN] = CHUNKS_PER_BATCH
             self._run(state, shares, Plan(part, chunk, salt, wake, counters, *choices, outcome))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphcomm.engine.network import Network
-from graphcomm.engine.runtime import kernel
+from graphcomm.engine.runtime import in_steps, kernel
 from graphcomm.engine.stack import Stack
 from graphcomm.methods.comlsc.trust import lenders
 
@@ -35,7 +35,9 @@ class Edges:
         indices, weights = np.empty(room, np.int32), np.empty(room, np.float32)
         network = Network(indptr, indices, weights, stack.slot_strength[slots].copy(), stack.groups_of(view))
         place_of[nodes] = np.arange(len(nodes))
-        _gather(stack.network, stack.entry_view, self.promoted, view, factors, nodes, place_of, network)
+        given = stack.network, stack.entry_view, self.promoted, view, factors, nodes, place_of
+        for first, stop in in_steps(len(nodes), room):
+            _gather(*given, first, stop, network)
         place_of[nodes] = -1
         return network._replace(indices=indices[: indptr[-1]], weights=weights[: indptr[-1]])
 
@@ -49,12 +51,14 @@ def _gather(
     factors: np.ndarray,
     nodes: np.ndarray,
     place_of: np.ndarray,
+    first: int,
+    stop: int,
     network: Network,
 ) -> None:
     """Fill `network` with the stack's entries among `nodes`, and add what they gained to its strengths."""
-    used = np.uint64(0)
-    for place, node in enumerate(nodes):
-        gained = 0.0
+    used = np.uint64(network.indptr[first])
+    for place in range(first, stop):
+        node, gained = nodes[place], 0.0
         for entry in range(np.uint64(stacked.indptr[node]), np.uint64(stacked.indptr[node + 1])):
             source = entry_view[entry]
             other = place_of[np.uint32(stacked.indices[entry])] if factors[source] > 0 else -1

@@ -10,7 +10,7 @@ import numpy as np
 from graphcomm.engine import memory
 from graphcomm.engine.intrinsics import prefetch
 from graphcomm.engine.network import Members, Network, load_ahead
-from graphcomm.engine.runtime import kernel, run_blocks
+from graphcomm.engine.runtime import in_steps, kernel, run_blocks
 from graphcomm.engine.stack import Stack
 
 # The lift is lowered by this many standard errors, which shrinks trust where two views share little.
@@ -29,13 +29,14 @@ def find_trust(stack: Stack, labels: np.ndarray) -> np.ndarray:
 
     def measure(first: int, stop: int) -> None:
         label_of = np.full(stack.network.n_nodes, -1, np.int32)
-        link, touched = np.zeros(n_views), np.empty(n_views + 1, np.int32)
+        link, touched = np.zeros(n_views), np.zeros(n_views + 2, np.int32)
         for view in range(first, stop):
             part, sums = stack.slots(view), np.zeros((4, n_views))
             nodes = stack.slot_node[part]
             label_of[nodes] = labels[part]
             ordered = stack.slot_node[members.nodes[part]]
-            _add_up(stack.network, stack.entry_view, ordered, label_of, link, touched, *sums)
+            for step in in_steps(len(nodes), stack.reach[view + 1] - stack.reach[view]):
+                _add_up(stack.network, stack.entry_view, ordered, *step, label_of, link, touched, *sums)
             label_of[nodes] = -1
             lift[view] = _cautious_lift(*sums)
 
@@ -73,6 +74,8 @@ def _add_up(
     network: Network,
     entry_view: np.ndarray,
     nodes: np.ndarray,
+    first: int,
+    stop: int,
     label_of: np.ndarray,
     link: np.ndarray,
     touched: np.ndarray,
@@ -82,9 +85,12 @@ def _add_up(
     squares: np.ndarray,
 ) -> None:
     """For every view, among `nodes` (sorted by label): its entries, its weight, the part inside
-    communities, and the sum of the communities' squared strengths."""
-    n_touched = 0
-    for index in range(len(nodes)):
+    communities, and the sum of the communities' squared strengths.
+
+    `link` and `touched`, whose last place is its length, hold the community in hand between calls.
+    """
+    n_touched = touched[-1]
+    for index in range(first, stop):
         load_ahead(network, label_of, nodes, index)
         if index + 6 < len(nodes):
             prefetch(entry_view, network.indptr[nodes[index + 6]])
@@ -107,3 +113,4 @@ def _add_up(
                 squares[view] += link[view] ** 2
                 link[view] = 0.0
             n_touched = 0
+    touched[-1] = n_touched
