@@ -26,7 +26,7 @@ def from_adjacency(matrices: Any, nodes: Iterable[Hashable] | None = None) -> Mu
         matrices: ``{name: matrix}``, a list of matrices (named "0", "1", ...), or one matrix.
         nodes: The id of each row; by default a DataFrame's index, and otherwise the row's number.
     """
-    named = by_view(list(matrices) if isinstance(matrices, np.ndarray) and matrices.ndim == 3 else matrices)
+    named = adjacency_by_view(matrices)
     if nodes is None and all(map(has_index, named.values())):
         nodes = node_ids(index := next(iter(named.values())).index, len(index))
         named = {name: _lined_up(name, frame, index) for name, frame in named.items()}
@@ -49,6 +49,11 @@ def by_view(matrices: Any) -> dict[str, Any]:
     if not matrices:
         raise InputError("no views were given; pass at least one matrix")
     return dict(zip(view_names(matrices), matrices.values(), strict=True))
+
+
+def adjacency_by_view(matrices: Any) -> dict[str, Any]:
+    """As `by_view`, but an array of three dimensions is a stack of views, not one tensor."""
+    return by_view(list(matrices) if isinstance(matrices, np.ndarray) and matrices.ndim == 3 else matrices)
 
 
 def has_index(matrix: Any) -> bool:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
+import numpy as np
 from sklearn.utils import Tags
 
-from graphcomm.adapters.matrices import by_view, from_adjacency
+from graphcomm.adapters.matrices import adjacency_by_view, from_adjacency
 from graphcomm.detection import detect
 from graphcomm.errors import InputError
 from graphcomm.estimators.base import Clusterer, is_named
@@ -52,7 +53,7 @@ class CoMLSC(Clusterer):
 
     def fit(self, X: Any, y: None = None) -> Self:
         """Cluster a list or dictionary of square similarity matrices. A row of zeros is an absent node."""
-        views = self._checked(by_view(X), ensure_non_negative=True)
+        views = self._checked(adjacency_by_view(X), ensure_non_negative=True)
         graph = from_adjacency(views)
         self.n_features_in_ = len(graph.nodes)
         count = _per_view(self.n_clusters, list(views), "n_clusters")
@@ -79,7 +80,7 @@ class CoMLSC(Clusterer):
 
 
 def _per_view(value: Any, names: list[str], what: str) -> Any:
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, list | tuple | np.ndarray):
         return value
     if len(value) != len(names):
         raise InputError(f"{what} has {len(value)} items for {len(names)} views; give one for each view")

@@ -65,6 +65,11 @@ def test_matrices_come_in_any_collection(collect):
     assert gcm.from_adjacency(collect([nx.to_numpy_array(KARATE)] * 2)).n_edges == 156
 
 
+def test_comlsc_takes_a_stack_of_views_and_an_array_of_counts():
+    fitted = gcm.CoMLSC(np.array([2, 3])).fit(np.stack([nx.to_numpy_array(KARATE)] * 2))
+    assert [len(set(labels)) for labels in fitted.view_labels_] == [2, 3]
+
+
 def test_a_column_of_embeddings_is_a_matrix():
     rows = np.random.default_rng(0).normal(size=(4, 3))
     graph = gcm.from_features({"text": pd.Series(list(rows), index=list("abcd"))})
