@@ -42,7 +42,8 @@ def kernel(function: Callable[..., Any] | None = None, *, inline: bool = False) 
         return partial(kernel, inline=inline)
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
     if inline:
-        return numba.njit(function, forceinline=True, no_cpython_wrapper=True, _nrt=False, **options)
+        options.update(forceinline=True, no_cpython_wrapper=True, _nrt=False)
+        return numba.njit(function, **options)
     try:
         return numba.njit(function, cache=True, **options)
     except RuntimeError:

@@ -39,6 +39,11 @@ class Weighing(NamedTuple):
     labels: np.ndarray | None
 
 
+class _Test(NamedTuple):
+    weighing: Weighing
+    agrees: np.ndarray  # Per view, whether it surely beats chance.
+
+
 def learn_weights(stack: Stack, rng: np.random.Generator) -> Weighing:
     """Weigh the views by their agreement or, if none agrees with the rest, by having structure at all."""
     if np.count_nonzero(stack.totals) < 2:
@@ -46,19 +51,33 @@ def learn_weights(stack: Stack, rng: np.random.Generator) -> Weighing:
     # A huge view must not drown the others before it is tested, nor a tiny one be inflated.
     usual = np.quantile(stack.totals[stack.totals > 0], 0.5, method="lower")
     weights = np.minimum(1, 2 * usual / np.maximum(stack.totals, 1))
-    weighing = _by_agreement(stack, weights, rng)
-    if weighing is None:
+    test = _by_agreement(stack, weights, rng)
+    if test is None:
         weights = _by_own_structure(stack, int(rng.integers(2**31)))
-        if (weights == 1).sum() in (1, stack.n_views):
+        if (weights == 1).sum() in (1, stack.n_views) or (test := _by_agreement(stack, weights, rng)) is None:
             return Weighing(weights, None)
-        weighing = _by_agreement(stack, weights, rng) or Weighing(weights, None)
+    return _retested(stack, weights, test, rng)
+
+
+def _retested(stack: Stack, weights: np.ndarray, test: _Test, rng: np.random.Generator) -> Weighing:
+    """Repeat a test that ran on weights far from those that it found, or left much in doubt."""
+
+    def shares(weights: np.ndarray) -> np.ndarray:
+        return weights * stack.totals / (weights * stack.totals).sum()
+
     for _ in range(MAX_TESTS - 1):
-        old, new = (w * stack.totals / (w * stack.totals).sum() for w in (weights, weighing.weights))
-        if abs(old - new).sum() / 2 < UNSETTLED:
+        old, weights = weights, test.weighing.weights
+        in_doubt = ~test.agrees & (weights > FLOOR)
+        # Views in doubt sit out the next test. If they are noise, it is the sharper for that.
+        if sit_out := shares(weights)[in_doubt].sum() >= UNSETTLED:
+            weights = np.where(in_doubt, FLOOR, weights)
+        elif abs(shares(weights) - shares(old)).sum() / 2 < UNSETTLED:
             break
-        weights = weighing.weights
-        weighing = _by_agreement(stack, weights, rng) or weighing
-    return weighing
+        retest = _by_agreement(stack, weights, rng) or test
+        if sit_out and (retest.weighing.weights[in_doubt] > FLOOR).all():
+            break  # None was noise, so the test that they took part in is the fairer one.
+        test = retest
+    return test.weighing
 
 
 def tempered(weights: np.ndarray) -> np.ndarray:
@@ -78,7 +97,7 @@ def _by_own_structure(stack: Stack, seed: int) -> np.ndarray:
     return np.maximum(passed, FLOOR) if passed.any() else np.ones(stack.n_views)
 
 
-def _by_agreement(stack: Stack, weights: np.ndarray, rng: np.random.Generator) -> Weighing | None:
+def _by_agreement(stack: Stack, weights: np.ndarray, rng: np.random.Generator) -> _Test | None:
     """None if no view's hidden nodes land with their neighbours more often than chance."""
     if not stack.is_shared.any():
         return None
@@ -101,7 +120,7 @@ def _by_agreement(stack: Stack, weights: np.ndarray, rng: np.random.Generator) -
     share = (inside + 1) / (count + 2)
     precision, prior = count * share * (1 - share) * room**2, (PRIOR_SPREAD * evidence[agrees].mean()) ** -2
     shrunk = passed * (evidence * precision + mean * prior) / (precision + prior)
-    return Weighing(np.maximum(shrunk / shrunk.max(), FLOOR), folds[0][1])
+    return _Test(Weighing(np.maximum(shrunk / shrunk.max(), FLOOR), folds[0][1]), agrees)
 
 
 def _test_fold(stack: Stack, weights: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
