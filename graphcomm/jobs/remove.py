@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import neo4j
 import numpy as np
+from pydantic import BaseModel
 
 from graphcomm.adapters.neo4j.connection import Connection
 from graphcomm.adapters.neo4j.nodes import read_properties
 from graphcomm.adapters.neo4j.queries import query
-from graphcomm.adapters.neo4j.selection import ELEMENT_ID
+from graphcomm.adapters.neo4j.selection import ELEMENT_ID, Name
 from graphcomm.adapters.neo4j.write import Writer
 from graphcomm.adapters.neo4j.write.batches import BatchWriter
 from graphcomm.adapters.neo4j.write.records import Successor
@@ -30,6 +31,11 @@ class Removal:
     nodes: int
 
 
+class _Wanted(BaseModel):
+    label: Name | None
+    property: Name | None
+
+
 def remove(
     driver: neo4j.Driver,
     label: str | None,
@@ -44,7 +50,7 @@ def remove(
     nor one that another job has taken over. The id counters go with the records, so a later run numbers
     from 0 again. If the removal is cut short, call it again.
     """
-    wanted = {"label": label, "property": property}
+    wanted = dict(validated(_Wanted, {"label": label, "property": property}))
     removals = []
     for job in Connection(driver, database).read(query("run/record_jobs"), wanted):
         # By element id, so that this works after the key or its index is gone. A node that inherits an id

@@ -60,7 +60,7 @@ def clear_database(driver, keep=()):
 
 
 class Server:
-    """What both kinds of server offer. After ``stop`` or ``kill``, ``start`` brings back port and data."""
+    """What both kinds of server offer. After ``kill``, ``start`` brings back port and data."""
 
     username = "neo4j"
 
@@ -71,7 +71,7 @@ class Server:
         self.uri = f"bolt://127.0.0.1:{self.port}"
         self.password = "test-" + secrets.token_hex(8)
         self.settings = default_settings(version) | settings
-        self.jvm_flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if quick_start else [f"-Xms{heap}"]
+        self.jvm_flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"] if quick_start else []
 
     @property
     def environment(self):
@@ -94,10 +94,6 @@ class Server:
             if not self.is_running() or time.monotonic() > deadline:
                 raise RuntimeError(f"Neo4j {self.version} did not start:\n{self.log()}")
             time.sleep(0.25)
-
-    def restart(self):
-        self.stop()
-        self.start()
 
     def answers(self):
         try:
@@ -140,6 +136,7 @@ class JavaServer(Server):
         packages = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
         command = [
             find_java(17 if release(self.version) < (2025,) else 21),
+            f"-Xms{self.heap}",
             f"-Xmx{self.heap}",
             *self.jvm_flags,
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in packages),
@@ -162,10 +159,6 @@ class JavaServer(Server):
 
     def log(self):
         return (self.home / "console.log").read_text(errors="replace")
-
-    def stop(self):
-        self.process.terminate()
-        self.process.wait()
 
     def kill(self):
         self.process.kill()
@@ -207,9 +200,6 @@ class ContainerServer(Server):
 
     def log(self):
         return self.engine().logs().decode(errors="replace")
-
-    def stop(self):
-        self.engine().stop(timeout=60)
 
     def kill(self):
         self.engine().kill()

@@ -47,3 +47,12 @@ def test_a_duplicate_key_is_refused_even_outside_the_selection(driver, indexed):
     for statement in message.split("run: ")[1].split("; "):
         driver.execute_query(statement)
     assert gcm.from_neo4j(driver, "Node").nodes == [1, 2]
+
+
+def test_true_beside_1_is_refused_with_a_statement_that_mends_it(driver):
+    store_edges(driver, {"source": [1], "target": [2], "view": "R"})
+    driver.execute_query("CREATE (:Node {id: true})")
+    with pytest.raises(gcm.InputError, match="keys true and 1") as refused:
+        gcm.from_neo4j(driver, "Node")
+    driver.execute_query(str(refused.value).split("run: ")[1])
+    assert gcm.from_neo4j(driver, "Node").nodes == [1, 2, "true"]

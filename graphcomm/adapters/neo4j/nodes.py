@@ -20,6 +20,7 @@ from graphcomm.adapters.neo4j.keys import check_key_is_set, key_of
 from graphcomm.adapters.neo4j.pages import Page, Pager, by_count, sliced, thread_pool
 from graphcomm.adapters.neo4j.queries import Cypher, condition, query, quote
 from graphcomm.adapters.neo4j.selection import Selection
+from graphcomm.errors import InputError
 from graphcomm.model.ids import canonical_order
 
 T = TypeVar("T")
@@ -78,11 +79,22 @@ def select_nodes(pager: Pager, selection: Selection, labelled: int) -> Nodes:
             # The server knows of no such node, so these were deleted under the scan.
             ids, keys = ids[usable], objects(keys)[usable].tolist()
     if len(set(keys)) < len(keys):
+        _refuse_flags_beside_numbers(keys, selection)
         # Keys were checked to be unique, so a node was deleted and made again under the scan.
         latest = dict(zip(keys, ids.tolist(), strict=True))
         ids, keys = integers(list(latest.values())), list(latest)
     order = canonical_order(keys)
     return Nodes(selection, objects(keys)[order].tolist(), ids[order], labelled)
+
+
+def _refuse_flags_beside_numbers(keys: list[Any], selection: Selection) -> None:
+    """Neo4j tells true from 1 and false from 0, and Python does not."""
+    for flag in {key for key in keys if type(key) is bool} & {key for key in keys if type(key) is not bool}:
+        value, label = key_of(selection.key), quote(selection.label)
+        raise InputError(
+            f"the {selection.label!r} keys {str(bool(flag)).lower()} and {int(flag)} are one id in Python; "
+            f"run: MATCH (n:{label}) WHERE {value} IN [true, false] SET {value} = toString({value})"
+        )
 
 
 def reread_nodes(pager: Pager, nodes: Nodes, display: str | None) -> tuple[np.ndarray, dict[Hashable, str]]:

@@ -33,3 +33,8 @@ def test_new_edges_and_renamed_views_are_not_gone():
 def test_without_a_sample_the_counts_decide():
     graph = planted_views(500).graph
     assert share_gone(graph, 4 * graph.n_edges, ()) == 0.75
+
+
+def test_keys_that_hash_alike_do_not_make_an_unchanged_graph_look_rewired():
+    graph = gcm.from_edges(pd.DataFrame({"source": [1, "1", "2"], "target": ["1", 2, 3]}))
+    assert share_gone(graph, graph.n_edges, sample_edges(graph)) == 0

@@ -36,12 +36,12 @@ def share_gone(graph: MultiViewGraph, edges_before: int, sample: Sequence[int]) 
     fewer = 1 - graph.n_edges / edges_before if edges_before else 0.0
     if not sample:
         return max(fewer, 0.0)
-    hashes = _hashes(graph.nodes)
-    order = np.argsort(hashes)
+    hashes, owners, counts = np.unique(_hashes(graph.nodes), return_index=True, return_counts=True)
     packed = np.array(sample, np.int64)
-    found, pairs = look_up(hashes[order], order, np.column_stack([packed >> 32, packed]) & 0xFFFFFFFF)
+    found, pairs = look_up(hashes, owners, np.column_stack([packed >> 32, packed]) & 0xFFFFFFFF)
     pairs = pairs[found.all(axis=1)]
-    linked = np.zeros(len(pairs), np.bool_)
+    # Keys such as 1 and "1" share a hash, and a pair that cannot be told from others is not known to be gone.
+    linked = np.isin(pairs, owners[counts > 1]).any(axis=1)
     for view in graph.views.values():
         found, local = look_up(view.nodes, np.arange(len(view.nodes)), pairs)
         if (unsettled := found.all(axis=1) & ~linked).any():
