@@ -41,7 +41,7 @@ def share_gone(graph: MultiViewGraph, edges_before: int, sample: Sequence[int]) 
     found, pairs = look_up(hashes, owners, np.column_stack([packed >> 32, packed]) & 0xFFFFFFFF)
     pairs = pairs[found.all(axis=1)]
     # Keys such as 1 and "1" share a hash, and a pair that cannot be told from others is not known to be gone.
-    linked = np.isin(pairs, owners[counts > 1]).any(axis=1)
+    linked = np.isin(pairs, owners[counts > 1]).sum(axis=1) > 0
     for view in graph.views.values():
         found, local = look_up(view.nodes, np.arange(len(view.nodes)), pairs)
         if (unsettled := found.all(axis=1) & ~linked).any():
