@@ -51,7 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, nargs="+", default=[100_000], help="about 9 edges to a node")
     parser.add_argument("--repeats", type=int, default=5, help="timed runs, of which the median counts")
-    parser.add_argument("--warm-ups", type=int, default=3, help="untimed runs before those")
+    parser.add_argument("--warm-ups", type=int, default=5, help="untimed runs before those")
     parser.add_argument("--heap", default="4g", help="the server's heap")
     parser.add_argument("--data", type=Path, default=DATA, help="the folder that holds dblp/")
     parser.add_argument("--only", choices=["times", "ids"], help="print one of the two tables")

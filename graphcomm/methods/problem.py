@@ -24,6 +24,7 @@ class Calibration:
         modularity: What the partition then reached on the weighted views.
         n_edges: The size of the graph then.
         view_resolutions: Of the views' own partitions, by name.
+        trust: Per view, how far it borrows from others.
     """
 
     weights: dict[str, float]
@@ -32,6 +33,7 @@ class Calibration:
     modularity: float
     n_edges: int
     view_resolutions: dict[str, float] = field(default_factory=dict)
+    trust: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,16 +70,20 @@ def number_by_size(labels: np.ndarray, min_size: int = 1) -> np.ndarray:
     return numbers[labels]
 
 
+def ranked(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`compact` for integers of any size. Small ones, which community ids mostly are, need no sorting."""
+    if len(ids) and ids.min() >= 0 and (largest := int(ids.max())) < 4 * len(ids):
+        distinct, ranks = compact(ids, largest + 1)
+        return distinct.astype(ids.dtype), ranks
+    distinct, ranks = np.unique(ids, return_inverse=True)
+    return distinct, ranks.astype(np.int32)
+
+
 def as_partition(labels: np.ndarray) -> np.ndarray:
     """Community ids of any size as int32 labels from 0, with each -1 a community of its own."""
-    placed = labels != -1
-    ids = labels if placed.all() else labels[placed]
-    if len(ids) and ids.min() >= 0 and ids.max() < 4 * len(labels):
-        distinct, ranks = compact(ids, 4 * len(labels))
-    else:
-        distinct, ranks = np.unique(ids, return_inverse=True)
-    if ids is labels:
-        return ranks.astype(np.int32, copy=False)
+    if (placed := labels != -1).all():
+        return ranked(labels)[1]
+    distinct, ranks = ranked(labels[placed])
     partition = np.cumsum(~placed, dtype=np.int32) + np.int32(len(distinct) - 1)
     partition[placed] = ranks
     return partition

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from graphcomm.errors import InputError
-from graphcomm.model.ids import is_gap
+from graphcomm.model.ids import is_gap, ranked
 from graphcomm.model.result import Communities, ViewLabels, ViewPart
 
 logger = logging.getLogger(__name__)
@@ -37,7 +37,12 @@ def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> tuple[n
     """Which of `wanted` are among the ascending `keys`, and their values (``NO_ID`` for the others)."""
     if not len(keys):
         return np.zeros(wanted.shape, np.bool_), np.full(wanted.shape, NO_ID)
-    at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    if keys[0] >= 0 and keys[-1] < 4 * wanted.size:  # Node positions, for which a table beats a search.
+        table = np.zeros(keys[-1] + 1, np.int64)
+        table[keys] = np.arange(len(keys))
+        at = table.take(wanted, mode="clip")
+    else:
+        at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
     found = keys[at] == wanted
     return found, np.where(found, values[at], NO_ID)
 
@@ -257,7 +262,7 @@ def _numbered(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct ids in ascending order, and each node's index among them (-1 for no id)."""
     held = ids != NO_ID
     codes = np.full(len(ids), -1, np.int64)
-    distinct, codes[held] = np.unique(ids[held], return_inverse=True)
+    distinct, codes[held] = ranked(ids[held])
     return distinct, codes
 
 

@@ -12,7 +12,7 @@ from graphcomm.engine.quality import Fit
 from graphcomm.methods.comlsc.edges import Edges
 from graphcomm.methods.comlsc.selection import NO_TRUST, promote
 from graphcomm.methods.comlsc.slots import Slots, joined
-from graphcomm.methods.comlsc.trust import find_trust
+from graphcomm.methods.comlsc.trust import by_name, find_trust, from_names
 from graphcomm.methods.comlsc.views import Order, Orders, partition_views
 from graphcomm.methods.consensus import INERTIA, Weighted, partition, weigh
 from graphcomm.methods.problem import Problem, Solution
@@ -45,34 +45,27 @@ def solve(problem: Problem) -> Solution:
     if len(problem.views) == 1 and problem.view_counts.get(problem.names[0]) == problem.n_communities:
         solution = partition(problem, weighted, rng)
         return replace(solution, view_labels=[solution.labels])
-
     orders = _orders(problem, weighted)
-    pending = {
-        view: order for view, order in orders.items() if not (problem.settled and order.labels is not None)
-    }
-    if pending:
-        logger.info("Partitioning each of %s views", f"{len(orders):,}")
-        slots = Slots.of(problem.stack)
-        if problem.parameters.borrow and problem.parameters.passes:
-            done, trust = _borrowing_loop(problem, slots, orders, weighted)
-        else:
-            done, trust = _plain_loop(problem, slots, orders)
-        orders |= {view: done[view] for view in pending}
-        if not weighted.kept and not problem.settled and (trust is NO_TRUST or trust.any()):
-            network = _promoted_sum(problem, slots, orders, trust, weighted)
-            weighted = replace(
-                weighted, hint=leiden(network, weighted.resolution, start=weighted.hint, seed=rng)
-            )
+    settled = {view: order for view, order in orders.items() if problem.settled and order.labels is not None}
+    if len(settled) == len(orders):
+        return replace(partition(problem, weighted, rng), view_labels=_labels(orders))
 
+    logger.info("Partitioning each of %s views", f"{len(orders):,}")
+    slots = Slots.of(problem.stack)
+    if problem.parameters.borrow and problem.parameters.passes:
+        orders, trust = _borrowing_loop(problem, slots, orders, weighted)
+    else:
+        orders, trust = _plain_loop(problem, slots, orders), NO_TRUST
+    orders |= settled
+    if not weighted.kept and not problem.settled and (trust is NO_TRUST or trust.any()):
+        network = _promoted_sum(problem, slots, orders, trust, weighted)
+        weighted = replace(weighted, hint=leiden(network, weighted.resolution, start=weighted.hint, seed=rng))
     solution = partition(problem, weighted, rng)
-    resolutions = {
-        problem.names[view]: order.resolution for view, order in orders.items() if order.resolution
-    }
-    return replace(
-        solution,
-        view_labels=_labels(orders),
-        calibration=solution.calibration and replace(solution.calibration, view_resolutions=resolutions),
+    resolutions = {problem.names[v]: order.resolution for v, order in orders.items() if order.resolution}
+    calibration = solution.calibration and replace(
+        solution.calibration, view_resolutions=resolutions, trust=by_name(trust, problem.names)
     )
+    return replace(solution, view_labels=_labels(orders), calibration=calibration)
 
 
 def _orders(problem: Problem, weighted: Weighted) -> Orders:
@@ -96,20 +89,19 @@ def _borrowing_loop(
 ) -> tuple[Orders, np.ndarray]:
     """All views step together, each on its own promoted edges and those of the views that it trusts."""
     stack, plain = problem.stack, problem.stack.network.weights
-    # Trust must rest on partitions that have borrowed nothing, so these never start from earlier labels.
-    alone = {
-        view: Order(resolution=problem.resolution or 1.0, n_communities=order.n_communities)
-        for view, order in orders.items()
-    }
-    alone = partition_views(Edges(stack), alone, problem.seed)
-    labels = joined(stack, _labels(alone))
-    trust = find_trust(stack, labels)
-    orders = {
-        view: order
-        if order.labels is not None
-        else _first_order(problem, weighted, view, order, alone[view], trust)
-        for view, order in orders.items()
-    }
+    kept = weighted.kept.trust if weighted.kept else {}
+    if len(_labels(orders)) == len(orders) and kept.keys() >= set(problem.names):
+        labels, trust = joined(stack, _labels(orders)), from_names(kept, problem.names)
+    else:
+        # Trust must rest on partitions that have borrowed nothing, so these do not start from earlier labels.
+        resolution = problem.resolution or 1.0
+        alone = {view: Order(None, resolution, order.n_communities) for view, order in orders.items()}
+        alone = partition_views(Edges(stack), alone, problem.seed)
+        labels = joined(stack, _labels(alone))
+        trust = find_trust(stack, labels)
+        orders = {
+            v: _first_order(problem, weighted, v, order, alone[v], trust) for v, order in orders.items()
+        }
     for _ in range(problem.parameters.passes):
         promoted = plain.copy()
         promote(stack, slots, labels, promoted, trust)
@@ -121,8 +113,10 @@ def _borrowing_loop(
 def _first_order(
     problem: Problem, weighted: Weighted, view: int, order: Order, alone: Order, trust: np.ndarray
 ) -> Order:
-    """Start a view from the consensus if that explains it, and else from its own partition."""
+    """Start a view from its earlier labels, or the consensus if that explains it, or else from `alone`."""
     assert alone.labels is not None
+    if order.labels is not None:
+        return order
     if weighted.hint is not None and trust[view].any():
         edges = problem.stack.views[view]
         shared = as_partition(weighted.hint[edges.nodes])
@@ -135,7 +129,7 @@ def _first_order(
     return replace(order, labels=alone.labels, is_optimised=not trust[view].any())
 
 
-def _plain_loop(problem: Problem, slots: Slots, orders: Orders) -> tuple[Orders, np.ndarray]:
+def _plain_loop(problem: Problem, slots: Slots, orders: Orders) -> Orders:
     """The paper's: the views take turns, and each M multiplies the weights that the last one left."""
     stack, promoted = problem.stack, problem.stack.network.weights.copy()
     orders = partition_views(Edges(stack, promoted), orders, problem.seed)
@@ -146,7 +140,7 @@ def _plain_loop(problem: Problem, slots: Slots, orders: Orders) -> tuple[Orders,
             orders |= partition_views(Edges(stack, promoted), {view: orders[view]}, problem.seed)
         if all(map(np.array_equal, map(number_by_size, before), map(number_by_size, _labels(orders)))):
             break
-    return orders, NO_TRUST
+    return orders
 
 
 def _promoted_sum(

@@ -57,6 +57,24 @@ def lenders(trust: np.ndarray) -> np.ndarray:
     return kept
 
 
+def by_name(trust: np.ndarray, names: list[str]) -> dict[str, dict[str, float]]:
+    """Each view's lenders, for a later run to go on with."""
+    rows = dict(zip(names, map(lenders, trust), strict=False))
+    return {
+        name: {names[u]: round(float(row[u]), 3) for u in np.flatnonzero(row)} for name, row in rows.items()
+    }
+
+
+def from_names(kept: dict[str, dict[str, float]], names: list[str]) -> np.ndarray:
+    """The matrix again, for the views that there now are. `kept` must know them all."""
+    index = {name: view for view, name in enumerate(names)}
+    trust = np.zeros((len(names),) * 2, np.float32)
+    for name, view in index.items():
+        for lender in kept[name].keys() & index.keys():
+            trust[view, index[lender]] = kept[name][lender]
+    return np.maximum(trust, trust.T)
+
+
 def _cautious_lift(
     entries: np.ndarray, total: np.ndarray, inside: np.ndarray, squares: np.ndarray
 ) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from graphcomm.model.ids import ranked
 from graphcomm.model.lasting import look_up
 from graphcomm.model.properties import Column, PropertyNames
 
@@ -101,7 +102,7 @@ def within_tolerance(
     wanted[names.confidence] = Column(nodes, np.where(close, kept, confidence))
 
     terms, kept = exact[names.modularity].values, stored_values(names.modularity)
-    distinct, community = np.unique(ids, return_inverse=True)
+    distinct, community = ranked(ids)
     low, high = np.full((2, len(distinct)), np.nan)
     np.fmin.at(low, community, kept)
     np.fmax.at(high, community, kept)
