@@ -65,10 +65,7 @@ def test_an_error_in_the_work_rolls_it_back(driver):
     assert connection.read("MATCH (n) RETURN n") == []
 
 
-def test_an_interrupt_stays_an_interrupt_and_commits_nothing(driver, request):
-    # A process that was started in the background inherits an ignored SIGINT.
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+def test_an_interrupt_stays_an_interrupt_and_commits_nothing(driver):
     caller_left, workers = threading.Event(), []
 
     def work(tx):
