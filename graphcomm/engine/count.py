@@ -110,7 +110,8 @@ def to_count(
 
     `resolution` defaults to the one that the planted-partition model asks for.
     """
-    labels = exact_count(network, labels, count, resolution or 1.0)
+    # Merged at a low resolution, the large communities join each other and leave the count to crumbs.
+    labels = exact_count(network, labels, count, max(resolution or 1.0, 1.0))
     if not network.strength.any():
         return labels
     resolution = resolution or float(Fit.of(network, labels).resolution)
