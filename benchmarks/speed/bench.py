@@ -17,6 +17,8 @@ from benchmarks.speed.cases import METHODS, SMALL, Case, Measure
 CHECKOUT = Path(__file__).resolve().parents[2]
 # A case is not repeated once it has taken this long.
 ENOUGH_SECONDS = 20
+# Time grows a little faster than the edges, as the graph outgrows the caches.
+GROWTH = 1.2
 
 
 def peak_bytes(usage: resource.struct_rusage) -> int:
@@ -44,7 +46,7 @@ class Bench:
         return any(
             other._replace(size=case.size) == case
             and SMALL < other.size < case.size
-            and (measure.failure or measure.seconds * case.size / other.size > self.timeout)
+            and (measure.failure or measure.seconds * (case.size / other.size) ** GROWTH > self.timeout)
             for other, measure in self.measured.items()
         )
 

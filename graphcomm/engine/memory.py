@@ -10,7 +10,7 @@ from graphcomm.errors import InputError
 # Kernels index with 32 bits, and store each edge from both ends.
 MAX_EDGES = 1_000_000_000
 
-# Peak bytes, from benchmarks/speed.py with a margin: the graph as held, and what a method adds to it.
+# Peak bytes, from benchmarks/speed with a margin: the graph as held, and what a method adds to it.
 GRAPH_BYTES_PER_EDGE, GRAPH_BYTES_PER_NODE = 30, 150
 METHOD_BYTES = {  # per edge, per node
     "leiden": (60, 200),
