@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from graphcomm.engine.intrinsics import prefetch
-from graphcomm.engine.network import Network, row_numbers
-from graphcomm.engine.runtime import checkpoint, kernel
+from graphcomm.engine.network import Members, Network, row_numbers
+from graphcomm.engine.runtime import kernel, run_blocks
 from graphcomm.model.ids import compact
 
 # A few links per node already join nearly all of a community (Sutton, Ben-Nun and Barak 2018).
@@ -14,40 +14,63 @@ FIRST_LINKS = 2
 
 def split_disconnected(network: Network, labels: np.ndarray) -> np.ndarray:
     """Labels from 0 for the connected parts of each community. Splitting so never lowers modularity."""
-    nodes = np.arange(len(labels), dtype=np.int32)
-    parts = nodes.copy()
-    _unite(network, labels, nodes, FIRST_LINKS, parts)
-    checkpoint()
-    # Any link that is still missing has an end outside its community's main part, whichever that is.
-    main_part = np.empty(labels.max(initial=0) + 1, np.int32)
-    main_part[labels[::-1]] = parts[::-1]
-    if len(stragglers := nodes[parts != main_part.take(labels)]):
-        _unite(network, labels, stragglers, len(network.indices), parts)
+    members, parts = Members.of(labels), np.arange(len(labels), dtype=np.int32)
+
+    # Communities share no part, so threads can work on different ones, and each one's nodes stay in cache.
+    def unite(first: int, stop: int) -> None:
+        _unite(network, labels, members, first, stop, parts)
+
+    run_blocks(unite, members.work(network.indptr))
     if network.has_groups:
         parts = _joined_through_groups(network, labels, parts)
     return compact(parts, len(labels))[1]
 
 
 @kernel
-def _unite(network: Network, labels: np.ndarray, nodes: np.ndarray, most: int, parent: np.ndarray) -> None:
-    """Union-find over up to `most` links of each of `nodes`. Each part ends up under its lowest node."""
-    for place, node in enumerate(nodes):
-        if place + 8 < len(nodes):
-            row = network.indptr[nodes[place + 8]]
-            for entry in range(row, min(row + 4, len(network.indices))):
-                prefetch(labels, network.indices[entry])
-                prefetch(parent, network.indices[entry])
-        n_links, root = 0, _root(parent, node)
-        for entry in range(network.indptr[node], network.indptr[node + 1]):
-            if labels[network.indices[entry]] == labels[node] and network.weights[entry] > 0:
-                other = _root(parent, network.indices[entry])
-                parent[max(root, other)] = min(root, other)
-                root = min(root, other)
-                n_links += 1
-                if n_links == most:
-                    break
-    for node in range(len(parent)):
-        parent[node] = parent[parent[node]]
+def _unite(
+    network: Network, labels: np.ndarray, members: Members, first: int, stop: int, parent: np.ndarray
+) -> None:
+    """Union-find within the communities `first` to `stop`. Each part ends up under its lowest node."""
+    nodes = members.nodes
+    for community in range(first, stop):
+        start, end = members.ptr[community], members.ptr[community + 1]
+        for most in (FIRST_LINKS, len(network.indices)):
+            for place in range(start, end):
+                if most == FIRST_LINKS:
+                    _load_first_links(network, labels, nodes, place, parent)
+                # Any link that is still missing has an end outside the first node's part.
+                if most == FIRST_LINKS or _root(parent, nodes[place]) != nodes[start]:
+                    _link(network, labels, nodes[place], most, parent)
+        for place in range(start, end):
+            parent[nodes[place]] = parent[parent[nodes[place]]]
+
+
+@kernel(inline=True)
+def _load_first_links(
+    network: Network, labels: np.ndarray, nodes: np.ndarray, place: int, parent: np.ndarray
+) -> None:
+    if place + 12 < len(nodes):
+        prefetch(network.indptr, nodes[place + 12])
+        prefetch(parent, nodes[place + 12])
+        prefetch(labels, nodes[place + 12])
+        prefetch(network.indices, network.indptr[nodes[place + 8]])
+        prefetch(network.weights, network.indptr[nodes[place + 8]])
+        row = network.indptr[nodes[place + 4]]
+        for entry in range(row, min(row + 4, len(network.indices))):
+            prefetch(labels, network.indices[entry])
+
+
+@kernel(inline=True)
+def _link(network: Network, labels: np.ndarray, node: int, most: int, parent: np.ndarray) -> None:
+    """Join `node` to up to `most` of its neighbours in its community."""
+    root = _root(parent, node)
+    for entry in range(network.indptr[node], network.indptr[node + 1]):
+        if labels[network.indices[entry]] == labels[node] and network.weights[entry] > 0:
+            other = _root(parent, network.indices[entry])
+            parent[max(root, other)] = min(root, other)
+            root, most = min(root, other), most - 1
+            if not most:
+                break
 
 
 @kernel(inline=True)
