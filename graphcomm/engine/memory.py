@@ -15,10 +15,10 @@ GRAPH_BYTES_PER_EDGE, GRAPH_BYTES_PER_NODE = 30, 150
 METHOD_BYTES = {  # per edge, per node
     "leiden": (60, 200),
     "comlsc": (130, 500),
-    "spectral": (80, 2_000),
+    "spectral": (80, 4_500),
     "cecwoc": (130, 2_000),
     "fwnmf": (130, 4_000),
-    "tensor_ap": (130, 4_000),
+    "tensor_ap": (130, 5_000),
 }
 
 

@@ -70,7 +70,9 @@ class View:
     @cached_property
     def linking_groups(self) -> csr_array:
         """`groups`, scaled so that two members are linked by the product of their weights."""
-        return diags_array(np.sqrt(self.pair_scale)) @ self.groups if self.groups.nnz else self.groups
+        if not self.groups.nnz:
+            return self.groups
+        return self._by_membership(self.groups.data * self._per_member(np.sqrt(self.pair_scale)))
 
     @cached_property
     def strength(self) -> np.ndarray:
@@ -83,7 +85,10 @@ class View:
     @cached_property
     def _rest(self) -> np.ndarray:
         """Per membership, the weight of the group's other members."""
-        return np.repeat(self.groups.sum(axis=1), np.diff(self.groups.indptr)) - self.groups.data
+        return self._per_member(self.groups.sum(axis=1)) - self.groups.data
+
+    def _per_member(self, per_group: np.ndarray) -> np.ndarray:
+        return np.repeat(per_group, np.diff(self.groups.indptr))
 
     def _by_membership(self, values: np.ndarray) -> csr_array:
         return csr_array((values, self.groups.indices, self.groups.indptr), shape=self.groups.shape)
