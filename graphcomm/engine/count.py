@@ -44,10 +44,11 @@ def partition_into(
             candidates.append(spectral_clustering(core, count, int(rng.integers(2**31))))
     finished = [to_count(core, labels, count, rng, resolution=resolution) for labels in candidates]
     best = max(finished, key=lambda labels: likelihood(core, labels))
-    # The resolution that forms this many communities also pushes nodes toward the small ones, so the last
-    # moves are made at half of it.
-    resolution /= 2
-    best = polish(core, resolution, best, seed=rng, keep_count=True)
+    if thorough:
+        # The resolution that forms this many communities also pushes nodes toward the small ones, so the
+        # last moves are made at half of it.
+        resolution /= 2
+        best = polish(core, resolution, best, seed=rng, keep_count=True)
     return with_crumbs(best, main, network.n_nodes), resolution
 
 
@@ -110,8 +111,7 @@ def to_count(
 
     `resolution` defaults to the one that the planted-partition model asks for.
     """
-    # Merged at a low resolution, the large communities join each other and leave the count to crumbs.
-    labels = exact_count(network, labels, count, max(resolution or 1.0, 1.0))
+    labels = exact_count(network, labels, count, resolution or 1.0)
     if not network.strength.any():
         return labels
     resolution = resolution or float(Fit.of(network, labels).resolution)
