@@ -34,13 +34,13 @@ def _unite(
     nodes = members.nodes
     for community in range(first, stop):
         start, end = members.ptr[community], members.ptr[community + 1]
-        for most in (FIRST_LINKS, len(network.indices)):
-            for place in range(start, end):
-                if most == FIRST_LINKS:
-                    _load_first_links(network, labels, nodes, place, parent)
-                # Any link that is still missing has an end outside the first node's part.
-                if most == FIRST_LINKS or _root(parent, nodes[place]) != nodes[start]:
-                    _link(network, labels, nodes[place], most, parent)
+        for place in range(start, end):
+            _load_first_links(network, labels, nodes, place, parent)
+            _link(network, labels, nodes[place], FIRST_LINKS, parent)
+        # Any link that is still missing has an end outside the first node's part.
+        for place in range(start, end):
+            if _root(parent, nodes[place]) != nodes[start]:
+                _link(network, labels, nodes[place], len(network.indices), parent)
         for place in range(start, end):
             parent[nodes[place]] = parent[parent[nodes[place]]]
 
@@ -49,6 +49,7 @@ def _unite(
 def _load_first_links(
     network: Network, labels: np.ndarray, nodes: np.ndarray, place: int, parent: np.ndarray
 ) -> None:
+    """Unlike `load_ahead`, this fetches only the start of a row, since `_link` seldom reads further."""
     if place + 12 < len(nodes):
         prefetch(network.indptr, nodes[place + 12])
         prefetch(parent, nodes[place + 12])
