@@ -65,6 +65,17 @@ def test_an_error_in_the_work_rolls_it_back(driver):
     assert connection.read("MATCH (n) RETURN n") == []
 
 
+def test_a_failed_result_is_judged_by_its_cause(driver):
+    def work(tx):
+        unread = tx.run("UNWIND range(1, 5000) AS i RETURN i")
+        with pytest.raises(neo4j.exceptions.ClientError):
+            tx.run("RETURN 1 / 0").consume()
+        list(unread)
+
+    with pytest.raises(gcm.GraphcommError, match=r"rejected a query.*zero"):
+        Connection(driver).transact(work, write=False)
+
+
 def test_an_interrupt_stays_an_interrupt_and_commits_nothing(driver):
     caller_left, workers = threading.Event(), []
 

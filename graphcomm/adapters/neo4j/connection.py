@@ -81,7 +81,8 @@ class Connection:
         while True:
             try:
                 return _shielded(lambda abandoned: self._attempt(work, write, abandoned))
-            except (exceptions.DriverError, exceptions.Neo4jError) as error:
+            except (exceptions.DriverError, exceptions.Neo4jError) as raised:
+                error = _unwrapped(raised)
                 deadline = deadline or time.monotonic() + self.patience
                 if not (self._answered and _may_pass(error) and time.monotonic() < deadline):
                     raise self._explain(error) from None
@@ -151,6 +152,14 @@ def _shielded(attempt: Callable[[threading.Event], T]) -> T:
     finally:
         abandoned.set()
         wait([outcome], INTERRUPT_SECONDS)  # A commit under way should land before the caller cleans up.
+
+
+def _unwrapped(
+    error: exceptions.DriverError | exceptions.Neo4jError,
+) -> exceptions.DriverError | exceptions.Neo4jError:
+    """A result of a failed transaction says only that it failed. Its cause says whether to try again."""
+    cause = error.__cause__ if isinstance(error, exceptions.ResultFailedError) else None
+    return cause if isinstance(cause, exceptions.DriverError | exceptions.Neo4jError) else error
 
 
 def _out_of_memory(error: Exception) -> bool:
