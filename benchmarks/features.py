@@ -21,11 +21,11 @@ from sklearn.preprocessing import scale
 import graphcomm as gcm
 from benchmarks.datasets import CONSENSUS_CASES, DATA, real_sets
 from benchmarks.feature_sets import HAS_MVLEARN, MULTI_VIEW, NO_MVLEARN, coregularised, multi_view, table
-from graphcomm.detection.posing import Layout, pose
-from graphcomm.engine.constraints import Constraints
+from graphcomm.detection.canonical import pose
+from graphcomm.detection.options import DetectOptions
+from graphcomm.inference.consensus import calibrate
+from graphcomm.inference.constraints import Constraints
 from graphcomm.methods.cecwoc import graph_pool
-from graphcomm.methods.task import Task
-from graphcomm.options import DetectOptions
 from graphcomm.synthetic import planted_views
 
 METHODS = ("cecwoc", "fwnmf", "tensor_ap")
@@ -96,15 +96,16 @@ def pool(arguments: argparse.Namespace) -> Rows:
     """CECWOC against its own pool on planted graphs: AMI with the truth, and between seeds."""
     for name, case in CONSENSUS_CASES.items():
         planted = planted_views(10_000, **case)
-        layout, runs = Layout.of(planted.graph), {"CECWOC": [], "median of its pool": [], "one member": []}
-        truth = planted.labels[layout.linked]
+        runs = {"CECWOC": [], "median of its pool": [], "one member": []}
         for seed in range(max(arguments.seeds, 2)):
             options = DetectOptions.parse({"method": "cecwoc", "seed": seed})
-            members = graph_pool(Task.of(pose(layout, options, Constraints())))
+            problem = pose(planted.graph, options, Constraints())
+            truth = planted.labels[problem.positions]
+            members = graph_pool(problem, calibrate(problem, np.random.default_rng(seed)))
             ranking = np.argsort([ami(truth, labels) for labels in members])
             runs["median of its pool"].append(members[ranking[len(members) // 2]])
             runs["one member"].append(members[0])
-            runs["CECWOC"].append(gcm.detect(planted.graph, "cecwoc", seed=seed).labels[layout.linked])
+            runs["CECWOC"].append(gcm.detect(planted.graph, "cecwoc", seed=seed).labels[problem.positions])
         for method, found in runs.items():
             scores = [ami(truth, labels) for labels in found]
             alike = np.mean([ami(found[0], labels) for labels in found[1:]])

@@ -20,7 +20,7 @@ import pandas as pd
 
 import graphcomm as gcm
 from benchmarks.datasets import DATA, dblp_authorship
-from graphcomm.jobs.remove import remove
+from graphcomm.neo4j.jobs.remove import remove
 from graphcomm.synthetic import planted_views
 from tests.neo4j.graphs import VENUE_VIEWS, store_authorship, store_edges
 from tests.neo4j.server import clear_database, neo4j_server

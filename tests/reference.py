@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import graphcomm as gcm
-from graphcomm.engine.stack import Stack
+from graphcomm.kernels.stack import Stack
 
 
 def dense_view(view):

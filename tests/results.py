@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from graphcomm.model.result import Communities, ViewLabels, ViewPart
+from graphcomm.api.communities import Communities
+from graphcomm.data.result import ViewLabels, ViewPart
 
 
 def result_of(labels, nodes=None, views=None, **fields):

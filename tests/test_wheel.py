@@ -43,7 +43,7 @@ def test_its_entry_points_load(site):
 def test_it_works_away_from_the_checkout(site, tmp_path):
     script = """
 import graphcomm
-from graphcomm.adapters.neo4j.queries import query
+from graphcomm.neo4j.queries import query
 from graphcomm.cli import main
 
 print(graphcomm.__file__)

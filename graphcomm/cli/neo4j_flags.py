@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from graphcomm.adapters.neo4j.connection import Connection
+    from graphcomm.neo4j.connection import Connection
 
 
 def _flag(help: str) -> Any:
@@ -31,7 +31,7 @@ def server_options(
 @contextmanager
 def connect(server: dict[str, Any]) -> Iterator["Connection"]:
     """The database that the flags, or else the NEO4J_* variables, name."""
-    from graphcomm.adapters.neo4j.connection import Connection, database_name, open_driver
+    from graphcomm.neo4j.connection import Connection, database_name, open_driver
 
     with open_driver(server["uri"], server["username"], server["password_file"]) as driver:
         yield Connection(driver, database_name(server["database"]))

@@ -1,5 +1,1 @@
-"""From a graph and options to communities: the part that is the same for every method."""
-
-from graphcomm.detection.run import detect, sweep
-
-__all__ = ["detect", "sweep"]
+"""From a graph and options to a result: the part that is the same for every method."""

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from graphcomm.engine.runtime import kernel, run_threads
-from graphcomm.methods.problem import Calibration, Problem
-from graphcomm.model.ids import as_partition, number_by_size
-from graphcomm.model.view import View
+from graphcomm.data.ids import as_partition, number_by_size
+from graphcomm.data.view import View
+from graphcomm.inference.problem import Problem
+from graphcomm.kernels.runtime import kernel, run_threads, scramble
 
 FORMAT_VERSION = 1
 
@@ -21,14 +21,14 @@ class Fingerprint:
     settings: str
     graph: str
     partition: str = ""
-    calibration: Calibration | None = None
+    calibration: dict[str, Any] | None = None
 
     @classmethod
     def of(cls, problem: Problem, settings: dict[str, Any]) -> "Fingerprint":
         bearing = {key: value for key, value in settings.items() if key != "warm_start"}
         return cls(_digest([bearing]), _digest([problem.names, run_threads(_view_digest, problem.views)]))
 
-    def after(self, labels: np.ndarray, calibration: Calibration | None) -> "Fingerprint":
+    def after(self, labels: np.ndarray, calibration: dict[str, Any] | None) -> "Fingerprint":
         """With the outcome of the run."""
         return replace(self, partition=partition_digest(labels), calibration=calibration)
 
@@ -42,8 +42,7 @@ class Fingerprint:
             fields = json.loads(text or "")
             if fields.pop("format_version") != FORMAT_VERSION:
                 return None
-            learned = fields.pop("calibration")
-            return cls(**fields, calibration=learned and Calibration(**learned))
+            return cls(**fields)
         except (ValueError, LookupError, TypeError, AttributeError):
             return None
 
@@ -70,9 +69,7 @@ def _mixed_sum(words: np.ndarray) -> np.uint64:
     """A sum of scrambled (place, word) pairs. It vectorises, and is ten times as fast as a library hash."""
     total = np.uint64(len(words))
     for place in range(len(words)):
-        mixed = (np.uint64(place) << np.uint64(32) | np.uint64(words[place])) * np.uint64(0x9E3779B97F4A7C15)
-        mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0xBF58476D1CE4E5B9)
-        total += mixed ^ mixed >> np.uint64(29)
+        total += scramble(np.uint64(place) << np.uint64(32) | np.uint64(words[place]))
     return total
 
 

@@ -11,9 +11,9 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import validate_data
 
-from graphcomm.engine.runtime import serial_libraries, threads
 from graphcomm.errors import InputError
-from graphcomm.options import Count, validated
+from graphcomm.guards.validation import Count, validated
+from graphcomm.kernels.runtime import serial_libraries, threads
 
 Options = TypeVar("Options", bound=BaseModel)
 

@@ -4,12 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from graphcomm.data.features import as_features
+from graphcomm.data.ids import number_by_size
 from graphcomm.errors import InputError
 from graphcomm.estimators.base import Clusterer, input_errors
+from graphcomm.inference.points import Block
 from graphcomm.methods.cecwoc import Parameters, combine, feature_pool, vote_shares
-from graphcomm.methods.points import Block
-from graphcomm.model.features import as_features
-from graphcomm.model.ids import number_by_size
 
 
 class CECWOC(Clusterer):

@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import Tags
 
-from graphcomm.adapters.matrices import adjacency_by_view, from_adjacency
-from graphcomm.detection import detect
+from graphcomm.api.detect import detect
 from graphcomm.errors import InputError
 from graphcomm.estimators.base import Clusterer, is_named
+from graphcomm.inputs.matrices import adjacency_by_view, from_adjacency
 
 
 class CoMLSC(Clusterer):

@@ -4,13 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from graphcomm.adapters.matrices import by_view
+from graphcomm.data.features import as_features
+from graphcomm.data.ids import number_by_size
 from graphcomm.errors import InputError
 from graphcomm.estimators.base import Clusterer, is_named
+from graphcomm.inference.points import Block
+from graphcomm.inputs.matrices import by_view
 from graphcomm.methods.fwnmf import Parameters, factorise_features, per_column
-from graphcomm.methods.points import Block
-from graphcomm.model.features import as_features
-from graphcomm.model.ids import number_by_size
 
 
 class FWNMF(Clusterer):

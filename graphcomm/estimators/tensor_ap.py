@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 
-from graphcomm.adapters.matrices import by_view
+from graphcomm.data.ids import number_by_size
 from graphcomm.estimators.base import Clusterer, is_named
-from graphcomm.methods.points import Block
+from graphcomm.inference.points import Block
+from graphcomm.inputs.matrices import by_view
 from graphcomm.methods.tensor_ap import Parameters, cluster_points, most_typical, tensor_points
-from graphcomm.model.ids import number_by_size
 
 
 class TensorAffinityPropagation(Clusterer):

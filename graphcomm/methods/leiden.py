@@ -2,13 +2,10 @@
 
 from pydantic import BaseModel
 
-from graphcomm.methods.consensus import find_consensus
-from graphcomm.methods.problem import Problem, Solution
+from graphcomm.inference.consensus import find_consensus as solve
+
+__all__ = ["Parameters", "solve"]
 
 
 class Parameters(BaseModel):
     """This method has no options of its own."""
-
-
-def solve(problem: Problem) -> Solution:
-    return find_consensus(problem)

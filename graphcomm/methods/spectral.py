@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from pydantic import BaseModel, Field
 
-from graphcomm.engine.count import exact_count, sizeable, with_crumbs, without_crumbs
-from graphcomm.engine.quality import links
-from graphcomm.engine.spectral import spectral_clustering
-from graphcomm.methods.consensus import partition, weigh
-from graphcomm.methods.problem import Problem, Solution
+from graphcomm.inference.consensus import find_consensus
+from graphcomm.inference.count import exact_count, outside_small_components, sizeable, with_small_components
+from graphcomm.inference.problem import Calibration, Problem, Solution
+from graphcomm.kernels.quality import links
+from graphcomm.kernels.spectral import spectral_clustering
 
 
 class Parameters(BaseModel):
@@ -17,21 +17,17 @@ class Parameters(BaseModel):
     """The share of the mean strength that is added to each node's; 0 for the plain normalised form."""
 
 
-def solve(problem: Problem) -> Solution:
-    problem.refuse_resolution("spectral")
-    problem = replace(problem, start=None, settled=False)
-    rng = np.random.default_rng(problem.seed)
-    weighted = weigh(problem, rng)
-    network, count = weighted.network, problem.n_communities
+def solve(problem: Problem, calibration: Calibration, rng: np.random.Generator) -> Solution:
+    network, count = calibration.network, problem.n_communities
     if count is None:
         # Leiden gives the count. Its small communities, and any whole components, stay as they are.
-        labels = partition(problem, weighted, rng).labels
+        labels = find_consensus(problem, calibration, rng).labels
         is_open = sizeable(network, labels) & (np.bincount(labels, links(network, labels).cut) > 0)
         main, n_clusters = np.flatnonzero(is_open[labels]), int(is_open.sum())
         if not n_clusters:
-            return Solution(labels=labels, view_weights=weighted.weights, network=network)
+            return Solution(labels, replace(calibration, resolution=1.0))
     else:
-        main, n_clusters = without_crumbs(network, count), count
+        main, n_clusters = outside_small_components(network, count), count
     core = network.restricted(main)
     found = spectral_clustering(core, n_clusters, problem.seed, problem.parameters.regularisation)
     found = exact_count(core, found, n_clusters)
@@ -39,5 +35,5 @@ def solve(problem: Problem) -> Solution:
         labels = labels + n_clusters
         labels[main] = found
     else:
-        labels = with_crumbs(found, main, problem.n_nodes)
-    return Solution(labels=labels, view_weights=weighted.weights, network=network)
+        labels = with_small_components(found, main, problem.n_nodes)
+    return Solution(labels, replace(calibration, resolution=1.0))

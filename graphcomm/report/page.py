@@ -1,6 +1,8 @@
 """Fill the templates. Everything is escaped but the pictures, whose text matplotlib has escaped."""
 
+import logging
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,17 +10,28 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from graphcomm import __version__
-from graphcomm.model.result import VIEWS_IN_SUMMARY
+from graphcomm.data.result import VIEWS_IN_SUMMARY, Result
+from graphcomm.guards.atomic import replacing
+from graphcomm.guards.destinations import check_destinations
 from graphcomm.report import palette, tables
 from graphcomm.report.survey import MOST_COMMUNITIES, UNCERTAIN_BELOW, Survey
 from graphcomm.report.text import shorten
+
+logger = logging.getLogger(__name__)
 
 _IGNORED_BELOW = 0.05  # A view of less weight is said to be set aside.
 _COMMUNITIES_IN_NOTEBOOK = 8
 _MOST_NOTES = 20
 
 
-def render_report(survey: Survey, title: str) -> str:
+def write_page(result: Result, has_structure: bool, path: Path, title: str) -> None:
+    check_destinations([path], result.sources)
+    logger.info("Writing the report to %s", path)
+    with replacing(path) as draft:
+        draft.write_text(_report(Survey(result), has_structure, title), encoding="utf-8")
+
+
+def _report(survey: Survey, has_structure: bool, title: str) -> str:
     from graphcomm.report.figures import community_map, draw, flows
 
     result = survey.result
@@ -26,6 +39,7 @@ def render_report(survey: Survey, title: str) -> str:
     return _render(
         "report.html",
         survey,
+        has_structure=has_structure,
         title=shorten(title, 120),
         version=__version__,
         picture=lambda kind: Markup(draw(survey, kind).svg()),
@@ -48,10 +62,13 @@ def render_report(survey: Survey, title: str) -> str:
     )
 
 
-def render_notebook(survey: Survey) -> str:
+def render_notebook(result: Result, has_structure: bool) -> str:
+    """What a notebook shows: the totals, the views and the largest communities."""
+    survey = Survey(result)
     return _render(
         "notebook.html",
         survey,
+        has_structure=has_structure,
         communities=tables.communities(survey, _COMMUNITIES_IN_NOTEBOOK),
         views=tables.views(survey, VIEWS_IN_SUMMARY),
     )

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from graphcomm.model.lasting import NO_ID, look_up
-from graphcomm.model.result import Communities, ViewPart
+from graphcomm.data.lasting import NO_ID, look_up
+from graphcomm.data.result import Result, ViewPart
 from graphcomm.report.text import shorten
 from graphcomm.report.ties import Ties
-from graphcomm.scores import view_agreement
+from graphcomm.scores.partitions import view_agreement
 
 MOST_COMMUNITIES = 1000
 MOST_VIEWS_DRAWN = 20
@@ -29,7 +29,7 @@ class Survey:
         n_listed: How many of the largest communities are described one by one.
     """
 
-    def __init__(self, result: Communities) -> None:
+    def __init__(self, result: Result) -> None:
         self.result = result
         self.views = result.graph.views if result.graph else {}
         placed = np.flatnonzero(result.labels != NO_ID)

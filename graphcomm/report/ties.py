@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from graphcomm.engine.network import row_numbers
-from graphcomm.engine.quality import links
-from graphcomm.model.view import View
+from graphcomm.data.view import View
+from graphcomm.kernels.network import row_numbers
+from graphcomm.kernels.quality import links
 
 
 class Ties:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from graphcomm.adapters.tables import from_affiliations
+from graphcomm.data.graph import MultiViewGraph
 from graphcomm.errors import InputError
-from graphcomm.model.graph import MultiViewGraph
+from graphcomm.inputs.tables import from_affiliations
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphcomm.model.build import both_ways, edge_view
-from graphcomm.model.graph import MultiViewGraph
+from graphcomm.data.build import both_ways, edge_view
+from graphcomm.data.graph import MultiViewGraph
 
 if TYPE_CHECKING:
     import pandas as pd

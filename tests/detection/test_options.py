@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -6,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import graphcomm as gcm
-from graphcomm.engine import memory
+from graphcomm import methods
+from graphcomm.guards import memory
 from graphcomm.synthetic import planted_views
 from tests.reference import cliques, dense_graph, random_graph, same_partition, seeds
 
@@ -133,7 +135,8 @@ def test_a_bad_option_names_its_cause(options, message):
 
 
 def test_a_job_that_cannot_fit_is_refused_with_the_estimate(monkeypatch):
-    monkeypatch.setitem(memory.METHOD_BYTES, "comlsc", (2**50, 0))
+    greedy = replace(methods.METHODS["comlsc"], memory=memory.Footprint(2**50, 0))
+    monkeypatch.setitem(methods.METHODS, "comlsc", greedy)
     with pytest.raises(
         gcm.GraphcommError, match=r"needs about \d+\.\d GiB of memory, and \d+\.\d GiB is free"
     ):

@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import graphcomm as gcm
-from graphcomm.methods import load_method
+from graphcomm.methods import METHODS
 
 ON_FEATURES = [gcm.FWNMF(), gcm.CECWOC(n_partitions=4), gcm.TensorAffinityPropagation(merge=True)]
 ROWS, TRUTH = make_blobs(150, 5, centers=4, random_state=3)
@@ -75,4 +75,4 @@ class TestOnFeatures:
 )
 def test_an_estimator_has_its_methods_options_and_defaults(estimator, method, differing):
     own = estimator().get_params()
-    assert {key for key, default in load_method(method).Parameters() if own[key] != default} == differing
+    assert {key for key, default in METHODS[method].options() if own[key] != default} == differing

@@ -7,7 +7,7 @@ import networkx as nx
 import pytest
 
 import graphcomm as gcm
-from graphcomm.adapters.files import read_rows
+from graphcomm.files import read_rows
 from tests.files.graphs import edges
 
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import graphcomm as gcm
-from graphcomm.adapters.files import read_rows
+from graphcomm.files import read_rows
 from tests.files.graphs import edges, groups
 
 PLAIN = "source,target\na,b\n"

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import graphcomm as gcm
-from graphcomm.adapters.files import rows, streams
+from graphcomm.files import rows, streams
 from tests.files.graphs import edges, groups
 
 CLEAN = "source,target,view,weight\n007,7,calls,1.5\nNA,null,calls,2\nZoë Li,7,mail,1250.25\n"

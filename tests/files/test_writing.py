@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import graphcomm as gcm
-from graphcomm.adapters.files.results import writing
-from graphcomm.adapters.files.results.outputs import defused, undefused
-from graphcomm.adapters.files.results.previous import read_output
+from graphcomm.files.results import writing
+from graphcomm.files.results.outputs import defused, undefused
+from graphcomm.files.results.previous import read_output
 from tests.files.graphs import edges
 
 AWKWARD = ["=SUM(A1)", "'=SUM(A1)", "@home", "-5", "007", "NA", 'say "hi", <b>&', "two\nlines", "社区"]

@@ -5,12 +5,12 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.mixture import GaussianMixture
 
-from graphcomm.methods.cecwoc import consensus
-from graphcomm.methods.cecwoc.consensus import Voting, combine
+from graphcomm.methods.cecwoc import voting as consensus
 from graphcomm.methods.cecwoc.mixture import mixture_labels
 from graphcomm.methods.cecwoc.pool import Pool
 from graphcomm.methods.cecwoc.preparation import project_constraints
 from graphcomm.methods.cecwoc.similarity import cluster_similarity, partition_weights
+from graphcomm.methods.cecwoc.voting import Voting, combine
 
 
 def noisy_copies(truth, n_copies, noise, seed=0):

@@ -5,11 +5,11 @@ from sklearn.metrics import adjusted_mutual_info_score as ami
 
 import graphcomm as gcm
 from benchmarks.datasets import PER_VIEW_CASES
-from graphcomm.engine.network import row_numbers
+from graphcomm.kernels.network import row_numbers
 from graphcomm.methods.comlsc import regression
-from graphcomm.methods.comlsc.edges import Edges
+from graphcomm.methods.comlsc.edges import view_network
+from graphcomm.methods.comlsc.node_layers import NodeLayers, joined
 from graphcomm.methods.comlsc.selection import promote, recognisable
-from graphcomm.methods.comlsc.slots import Slots, joined
 from graphcomm.methods.comlsc.trust import CAUTION, LEAST_TRUST, find_trust
 from graphcomm.synthetic import planted_views
 from tests.reference import dense_network, random_labels, seeds, stack_of
@@ -20,7 +20,7 @@ PAPERS_EXAMPLE = [["ab", "c", "de"], ["abd", "c", "m", "et"], ["abc", "m", "de"]
 def selection(stack, labels, **options):
     """M as (view, node, other node) -> value."""
     weights = np.ones(len(stack.entry_view), np.float32)
-    promote(stack, Slots.of(stack), labels, weights, **options)
+    promote(stack, NodeLayers.of(stack), labels, weights, **options)
     entries = zip(stack.entry_view, row_numbers(stack.network.indptr), stack.network.indices, strict=True)
     return dict(zip(entries, weights, strict=True))
 
@@ -44,9 +44,11 @@ def test_the_papers_worked_example():
             for view, parts in zip(stack.views, PAPERS_EXAMPLE, strict=True)
         ],
     )
-    known = recognisable(stack, Slots.of(stack), labels)
-    strangers = [{graph.nodes[n] for n in stack.views[v].nodes[~known[stack.slots(v)]]} for v in range(3)]
-    assert strangers == [set(), {"m", "t"}, {"c", "m"}]
+    known = recognisable(stack, NodeLayers.of(stack), labels)
+    unrecognisable = [
+        {graph.nodes[n] for n in stack.views[v].nodes[~known[stack.node_layers(v)]]} for v in range(3)
+    ]
+    assert unrecognisable == [set(), {"m", "t"}, {"c", "m"}]
     m = selection(stack, labels)
     assert [m[view, at["a"], at["b"]] for view in range(3)] == pytest.approx([np.e] * 3)
     assert m[0, at["d"], at["e"]] == pytest.approx(np.exp(2 / 3))  # It agrees, and so does one other.
@@ -64,7 +66,7 @@ def random_views(seed):
     stack = stack_of(gcm.from_adjacency(matrices))
     labels = [random_labels(seed + v, len(view.nodes), 8) for v, view in enumerate(stack.views)]
     by_node = np.full((4, 30), -1)
-    by_node[stack.slot_view, stack.slot_node] = joined(stack, labels)
+    by_node[stack.layer_view, stack.layer_node] = joined(stack, labels)
     return (
         stack,
         joined(stack, labels),
@@ -133,7 +135,7 @@ def test_a_view_borrows_edges_among_its_own_nodes_by_trust(seed):
         1 - np.eye(4, dtype=np.float32)
     )
     trust[1, 0] = 0.5
-    network = Edges(stack, 2 * stack.network.weights, trust).network(1, np.full(30, -1, np.int32))
+    network = view_network(stack, 2 * stack.network.weights, trust, 1, np.full(30, -1, np.int32))
     nodes = np.ix_(stack.views[1].nodes, stack.views[1].nodes)
     expected = (2 * matrices[1] + sum(t * matrix for t, matrix in zip(trust[1], matrices, strict=True)))[
         nodes

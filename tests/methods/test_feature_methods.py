@@ -10,10 +10,11 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_mutual_info_score as ami
 
 import graphcomm as gcm
-from graphcomm.detection.posing import Layout, pose
-from graphcomm.engine.constraints import Constraints
-from graphcomm.methods import load_method
-from graphcomm.options import DetectOptions
+from graphcomm.detection.canonical import pose
+from graphcomm.detection.options import DetectOptions
+from graphcomm.inference.consensus import calibrate
+from graphcomm.inference.constraints import Constraints
+from graphcomm.methods import METHODS
 from graphcomm.synthetic import planted_views
 
 PLANTED = planted_views(500, mixing=[0.2, 0.3, 1.0], degree=8)
@@ -114,8 +115,9 @@ def test_a_start_that_lacks_some_nodes_is_completed(method, count, kind):
         graph = gcm.from_adjacency(graph.views["x"].edges)
     options = DetectOptions.parse({"method": method, "n_communities": count, **QUICK.get(method, {})})
     start = np.where(np.arange(200) % 10, TRUTH, -1).astype(np.int32)
-    problem = replace(pose(Layout.of(graph), options, Constraints()), start=start)
-    assert ami(TRUTH, load_method(method).solve(problem).labels) == 1
+    problem = replace(pose(graph, options, Constraints()), start=start)
+    rng = np.random.default_rng(0)
+    assert ami(TRUTH, METHODS[method].solve(problem, calibrate(problem, rng), rng).labels) == 1
 
 
 def test_constraints_hold(detect):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
+from graphcomm.data.features import dense
 from graphcomm.methods.fwnmf.factors import ViewFactors
 from graphcomm.methods.fwnmf.support import Full, Pattern, strongest
-from graphcomm.model.features import dense
 
 
 def random_sparse(shape, seed, density=0.4):

@@ -3,11 +3,11 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 
 from graphcomm import GraphcommError
-from graphcomm.engine.neighbours import nearest_neighbours
-from graphcomm.feature_scores import centre_error
+from graphcomm.kernels.neighbours import nearest_neighbours
 from graphcomm.methods.tensor_ap import model
 from graphcomm.methods.tensor_ap.distance import tensor_transform, usual_sigma
 from graphcomm.methods.tensor_ap.messages import Schedule, propagate
+from graphcomm.scores.centres import centre_error
 
 
 def slow_exemplars(similarity, steps=300):

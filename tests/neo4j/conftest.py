@@ -1,5 +1,4 @@
 import os
-from pathlib import Path
 
 import pytest
 
@@ -9,7 +8,7 @@ from tests.neo4j.server import clear_database, neo4j_server
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if Path(__file__).parent in item.path.parents:
+        if {"server", "capped_server"} & {*item.fixturenames}:
             item.add_marker(pytest.mark.neo4j)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pandas as pd
 from neo4j.exceptions import TransientError
 
-from graphcomm.adapters.neo4j.queries import quote
+from graphcomm.neo4j.queries import quote
 
 VENUE_VIEWS = [{"type": "WROTE", "via": "Paper", "split_by": "venue"}]
 

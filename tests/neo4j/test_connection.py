@@ -6,7 +6,7 @@ import neo4j
 import pytest
 
 import graphcomm as gcm
-from graphcomm.adapters.neo4j.connection import Connection, TransactionTimeoutError, open_driver
+from graphcomm.neo4j.connection import Connection, TransactionTimeoutError, open_driver
 from tests.neo4j.server import free_port
 
 SECRET = "-".join(["not", "for", "print"])

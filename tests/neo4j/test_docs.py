@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from graphcomm.cli import application
-from graphcomm.jobs.job import Job
+from graphcomm.neo4j.jobs.job import Job
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", ROOT / "cypher" / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

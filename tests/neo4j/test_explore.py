@@ -3,7 +3,7 @@
 import pytest
 
 import graphcomm as gcm
-from graphcomm.adapters.neo4j.queries import FOLDER
+from graphcomm.neo4j.queries import FOLDER
 from tests.neo4j.graphs import VENUE_VIEWS, store_authorship
 
 PAPERS = ["abc", "ab", "de", "cd"]

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 import graphcomm as gcm
-from graphcomm.adapters.neo4j import inspection
+from graphcomm.neo4j import inspection
 from tests.neo4j.graphs import VENUE_VIEWS, store_authorship, store_edges, store_nodes
 from tests.neo4j.test_load import command
 

@@ -1,8 +1,8 @@
 import pytest
 
 import graphcomm as gcm
-from graphcomm.adapters.neo4j.connection import Connection
-from graphcomm.adapters.neo4j.keys import check_key
+from graphcomm.neo4j.connection import Connection
+from graphcomm.neo4j.keys import check_key
 from tests.neo4j.graphs import store_edges
 
 

@@ -7,8 +7,8 @@ import pytest
 from matplotlib import rcParams
 
 import graphcomm as gcm
-from graphcomm.model.build import edge_view, group_view
-from graphcomm.model.result import ViewLabels, ViewPart
+from graphcomm.data.build import edge_view, group_view
+from graphcomm.data.result import ViewLabels, ViewPart
 from graphcomm.report.figures import KINDS
 
 

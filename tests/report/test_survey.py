@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
 import graphcomm as gcm
-from graphcomm.model.build import edge_view, group_view
+from graphcomm.data.build import edge_view, group_view
 from graphcomm.report import tables
 from graphcomm.report.survey import Survey
 from graphcomm.report.ties import Ties

@@ -9,7 +9,7 @@ from typer import Option
 from graphcomm.cli import console, flags
 
 if TYPE_CHECKING:
-    from graphcomm.model.result import Communities
+    from graphcomm.api.communities import Communities
 
 _COMMUNITIES_SHOWN = 6
 
@@ -26,7 +26,7 @@ def demo(
     temporary folder unless --report names a file.
     """
     import graphcomm as gcm
-    from graphcomm.destinations import check_destinations
+    from graphcomm.guards.destinations import check_destinations
     from graphcomm.synthetic.coauthors import NOISE_VENUES, coauthors
 
     check_destinations([report], [])

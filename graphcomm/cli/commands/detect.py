@@ -12,9 +12,9 @@ from graphcomm.cli import console, flags
 from graphcomm.errors import InputError
 
 if TYPE_CHECKING:
-    from graphcomm.adapters.files.results.previous import EarlierOutput
-    from graphcomm.model.graph import MultiViewGraph
-    from graphcomm.model.result import Communities
+    from graphcomm.api.communities import Communities
+    from graphcomm.data.graph import MultiViewGraph
+    from graphcomm.files.results.previous import EarlierOutput
 
 logger = logging.getLogger(__name__)
 
@@ -56,8 +56,8 @@ def detect(
     multinet .mpx, layer-node-node .edges and DBLP XML, compressed or not.
     """
     import graphcomm
-    from graphcomm.adapters.files.results import outputs, writing
-    from graphcomm.options import DetectOptions
+    from graphcomm.detection.options import DetectOptions
+    from graphcomm.files.results import outputs, writing
 
     printing = output == STANDARD_OUTPUT
     if printing and as_json:
@@ -126,11 +126,11 @@ def _check_files(
     files: list[Path], previous: Path | None, output: Path | None, report: Path | None, save: Path | None
 ) -> "EarlierOutput | Communities | None":
     """Refuse bad paths before the work starts, and open `previous`, which a run may renew in place."""
-    from graphcomm.adapters.files.results.previous import is_output, read_output
-    from graphcomm.adapters.files.results.writing import output_format
-    from graphcomm.adapters.files.tables.layered import name_files
-    from graphcomm.destinations import check_destinations, same_file
-    from graphcomm.model.storage import load
+    from graphcomm.api.communities import load
+    from graphcomm.files.results.previous import is_output, read_output
+    from graphcomm.files.results.writing import output_format
+    from graphcomm.files.tables.layered import name_files
+    from graphcomm.guards.destinations import check_destinations, same_file
 
     check_destinations(
         [output, report, save], [*files, *(x for file in files for x in name_files(file).values())]
@@ -154,6 +154,6 @@ def _check_files(
 
 
 def _lined_up(earlier: "EarlierOutput | Communities | None", graph: "MultiViewGraph") -> Any:
-    from graphcomm.adapters.files.results.previous import EarlierOutput
+    from graphcomm.files.results.previous import EarlierOutput
 
     return earlier.lined_up(graph.nodes) if isinstance(earlier, EarlierOutput) else earlier

@@ -81,8 +81,8 @@ def enrich(
 
     Exit codes: 0 done, 1 failed, 2 bad input, 3 refused by a safety check, 4 busy, 130 and 143 stopped.
     """
-    from graphcomm.jobs.enrich import run_job
-    from graphcomm.jobs.job import Job, read_job_file
+    from graphcomm.neo4j.jobs.enrich import run_job
+    from graphcomm.neo4j.jobs.job import Job, read_job_file
 
     if job_file is None and "label" not in options:
         raise InputError("give a job file or --label; `graphcomm inspect` prints a job file to start from")

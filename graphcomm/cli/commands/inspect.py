@@ -25,7 +25,7 @@ def inspect(
 
     Nothing is written. Save the job with: graphcomm inspect > job.toml
     """
-    from graphcomm.adapters.neo4j.inspection import propose_job
+    from graphcomm.neo4j.inspection import propose_job
 
     with neo4j_flags.connect(server) as connection:
         proposal = propose_job(connection, label, key)

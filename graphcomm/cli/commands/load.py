@@ -41,9 +41,9 @@ def load(
 
     Nodes are merged on the property id, under a uniqueness constraint, so a load can be run again.
     """
-    from graphcomm.adapters.files import format_of, read_rows
-    from graphcomm.adapters.files.networks.dblp import publications
-    from graphcomm.adapters.neo4j.load import KEY, Names, load_publications, load_rows
+    from graphcomm.files import format_of, read_rows
+    from graphcomm.files.networks.dblp import publications
+    from graphcomm.neo4j.load import KEY, Names, load_publications, load_rows
 
     with neo4j_flags.connect(server) as connection:
         connection.read("RETURN 1")  # A wrong password should not wait for a long file.

@@ -22,8 +22,8 @@ def remove(
     as_json: flags.Json = False,
 ) -> None:
     """Remove the properties and run records that graphcomm wrote to Neo4j, and nothing else."""
-    from graphcomm.jobs.job import Job, read_job_file
-    from graphcomm.jobs.remove import remove as remove_from
+    from graphcomm.neo4j.jobs.job import Job, read_job_file
+    from graphcomm.neo4j.jobs.remove import remove as remove_from
 
     in_file, server = read_job_file(job_file, server)
     if job_file is None and label is None and not everything:

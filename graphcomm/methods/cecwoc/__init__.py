@@ -4,13 +4,13 @@ import logging
 
 import numpy as np
 
-from graphcomm.engine.count import exact_count
 from graphcomm.errors import InputError
-from graphcomm.methods.cecwoc.consensus import combine, vote_shares
+from graphcomm.inference.count import exact_count
+from graphcomm.inference.feature_views import feature_blocks, only_features
+from graphcomm.inference.problem import Calibration, Problem, Solution
 from graphcomm.methods.cecwoc.graph_members import graph_pool
 from graphcomm.methods.cecwoc.members import Parameters, feature_pool
-from graphcomm.methods.problem import Problem, Solution
-from graphcomm.methods.task import Task
+from graphcomm.methods.cecwoc.voting import combine, vote_shares
 
 __all__ = ["Parameters", "combine", "feature_pool", "graph_pool", "solve", "vote_shares"]
 
@@ -20,15 +20,15 @@ logger = logging.getLogger(__name__)
 _EARLIER_SAY = 0.5
 
 
-def solve(problem: Problem) -> Solution:
-    task, options, count = Task.of(problem), problem.parameters, problem.n_communities
+def solve(problem: Problem, calibration: Calibration, rng: np.random.Generator) -> Solution:
+    options, count = problem.parameters, problem.n_communities
     logger.info("Making a pool of %d partitions", options.n_partitions)
-    if task.only_features:
+    if only_features(problem, calibration):
         pairs = problem.constraints.must_link, problem.constraints.cannot_link
-        blocks = list(task.feature_blocks().values())
+        blocks = list(feature_blocks(problem, calibration).values())
         pool, count = feature_pool(blocks, problem.n_nodes, count, pairs, options, problem.seed)
     elif options.pool == "varied" and options.standardise:
-        pool = graph_pool(task)
+        pool = graph_pool(problem, calibration)
     else:
         raise InputError(
             "pool and standardise apply when all views are features and no resolution is given; drop them"
@@ -38,6 +38,5 @@ def solve(problem: Problem) -> Solution:
         voters = np.vstack([pool, *[problem.start] * int(_EARLIER_SAY * len(pool))])
     labels = combine(voters, count, options, problem.seed).labels
     if problem.n_communities:
-        labels = exact_count(task.weighted.network, labels, problem.n_communities)
-    labels = task.final(labels)
-    return task.solution(labels, confidence=vote_shares(pool, labels, options))
+        labels = exact_count(calibration.network, labels, problem.n_communities)
+    return Solution(labels, calibration, confidence=lambda final: vote_shares(pool, final, options))

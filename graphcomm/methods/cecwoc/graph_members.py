@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from graphcomm.engine.constraints import Constraints
-from graphcomm.engine.count import partition_into, sizeable, without_crumbs
-from graphcomm.engine.runtime import run_all
-from graphcomm.engine.spectral import MAX_DIMENSIONS, spectral_clustering
-from graphcomm.methods.consensus import partition
-from graphcomm.methods.task import Task
+from graphcomm.inference.consensus import find_consensus
+from graphcomm.inference.count import outside_small_components, partition_into, sizeable
+from graphcomm.inference.problem import Calibration, Problem
+from graphcomm.kernels.runtime import run_all
+from graphcomm.kernels.spectral import MAX_DIMENSIONS, spectral_clustering
 
 # A member multiplies each view's weight and the resolution by up to these factors, or divides by them.
 _WEIGHT_RANGE, _RESOLUTION_RANGE = 2.0, 1.4
@@ -18,31 +17,30 @@ _WEIGHT_RANGE, _RESOLUTION_RANGE = 2.0, 1.4
 _SPECTRAL_EVERY = 5
 
 
-def graph_pool(task: Task) -> np.ndarray:
+def graph_pool(problem: Problem, calibration: Calibration) -> np.ndarray:
     """Partitions × nodes labels. They follow from the graph, the weights and the seed, never from a start."""
-    problem = replace(task.problem, start=None, settled=False, constraints=Constraints())
-    vars(problem)["stack"] = task.problem.stack
-    cold = Task(problem, replace(task.weighted, hint=None))
-    return np.array(run_all(partial(_member, cold), range(problem.parameters.n_partitions)))
+    member = partial(_member, replace(problem, start=None), replace(calibration, hint=None))
+    return np.array(run_all(member, range(problem.parameters.n_partitions)))
 
 
-def _member(task: Task, number: int) -> np.ndarray:
-    problem, weighted = task.problem, task.weighted
+def _member(problem: Problem, calibration: Calibration, number: int) -> np.ndarray:
     rng = np.random.default_rng([problem.seed, number])
-    weights = weighted.weights * _WEIGHT_RANGE ** rng.uniform(-1, 1, len(weighted.weights))
-    weights *= (weighted.weights @ problem.stack.totals or 1) / (weights @ problem.stack.totals or 1)
-    resolution = weighted.resolution * _RESOLUTION_RANGE ** rng.uniform(-1, 1)
+    weights = calibration.weights * _WEIGHT_RANGE ** rng.uniform(-1, 1, len(calibration.weights))
+    weights *= (calibration.weights @ problem.stack.totals or 1) / (weights @ problem.stack.totals or 1)
+    resolution = calibration.resolution * _RESOLUTION_RANGE ** rng.uniform(-1, 1)
     # Above 1, a group of all the nodes falls into singletons. Go there only as far as the graph asked to.
-    resolution = min(resolution, max(1.0, weighted.resolution**2))
+    resolution = min(resolution, max(1.0, calibration.resolution**2))
     network, count = problem.stack.mix(weights), problem.n_communities
     if count:
         labels = partition_into(network, count, rng, thorough=False)[0]
     else:
-        labels = partition(problem, replace(weighted, network=network, resolution=resolution), rng).labels
+        labels = find_consensus(
+            problem, replace(calibration, network=network, resolution=resolution), rng
+        ).labels
     if number % _SPECTRAL_EVERY == _SPECTRAL_EVERY - 1:
         count = count or int(sizeable(network, labels).sum())
         if 1 < count <= MAX_DIMENSIONS:
             # Small components would each take an eigenvector, so this member casts no vote on them.
-            main, labels = without_crumbs(network, count), np.full_like(labels, -1)
+            main, labels = outside_small_components(network, count), np.full_like(labels, -1)
             labels[main] = spectral_clustering(network.restricted(main), count, int(rng.integers(2**31)))
     return labels

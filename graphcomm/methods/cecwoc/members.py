@@ -8,11 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from pydantic import Field
 
-from graphcomm.engine.runtime import run_all, serial_libraries
-from graphcomm.methods.cecwoc.consensus import Voting
-from graphcomm.methods.cecwoc.mixture import mixture_labels
-from graphcomm.methods.cecwoc.preparation import project_constraints
-from graphcomm.methods.points import (
+from graphcomm.inference.points import (
     Block,
     graph_communities,
     joint_points,
@@ -21,6 +17,10 @@ from graphcomm.methods.points import (
     neighbour_graph,
     require_distinct,
 )
+from graphcomm.kernels.runtime import run_all, serial_libraries
+from graphcomm.methods.cecwoc.mixture import mixture_labels
+from graphcomm.methods.cecwoc.preparation import project_constraints
+from graphcomm.methods.cecwoc.voting import Voting
 
 # A mixture costs count × columns² for each point, so it sees the leading axes, and no large count.
 _MIXTURE_COLUMNS = 20

@@ -6,7 +6,7 @@ scikit-learn's warns when a short run stops early, and a warning cannot be silen
 import numpy as np
 from scipy.special import softmax
 
-from graphcomm.methods.points import SAMPLE, kmeans
+from graphcomm.inference.points import SAMPLE, kmeans
 
 _STEPS = 20
 # Added to every variance, as a share of the mean one, so that no component can collapse.

@@ -4,7 +4,7 @@ import logging
 
 import numpy as np
 
-from graphcomm.engine.projection import principal_components
+from graphcomm.kernels.projection import principal_components
 
 logger = logging.getLogger(__name__)
 

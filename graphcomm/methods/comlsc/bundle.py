@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphcomm.engine.learning.resolution import MAX_CLIMBS, NARROW_BAND, STEADY, STEP
-from graphcomm.engine.leiden import leiden
-from graphcomm.engine.network import Network, offsets, side_by_side
-from graphcomm.engine.quality import Fit, links
-from graphcomm.model.ids import as_partition
+from graphcomm.data.ids import as_partition
+from graphcomm.inference.resolution import MAX_CLIMBS, NARROW_BAND, STEADY, STEP
+from graphcomm.kernels.leiden import leiden
+from graphcomm.kernels.network import Network, offsets, side_by_side
+from graphcomm.kernels.quality import Fit, links
 
 
 class Bundle:

@@ -1,45 +1,39 @@
 """The edges that a view is partitioned on: its own, promoted, and those that it borrows."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from graphcomm.engine.network import Network
-from graphcomm.engine.runtime import in_steps, kernel
-from graphcomm.engine.stack import Stack
+from graphcomm.kernels.network import Network
+from graphcomm.kernels.runtime import in_steps, kernel
+from graphcomm.kernels.stack import Stack
 from graphcomm.methods.comlsc.trust import lenders
 
 
-@dataclass(frozen=True, eq=False)
-class Edges:
-    """Builds each view's network when it is asked for, since all of them at once would be large.
+def view_network(
+    stack: Stack, promoted: np.ndarray | None, trust: np.ndarray | None, view: int, place_of: np.ndarray
+) -> Network:
+    """One view's network. They are built one at a time, since all of them at once would be large.
 
-    Attributes:
+    Args:
+        stack, view: The views, and which of them.
         promoted: For each entry of the stack, its weight in its own view; None for the input weights.
         trust: How far each view borrows from each other; None for not at all.
+        place_of: Scratch: -1 for every node, before and after.
     """
-
-    stack: Stack
-    promoted: np.ndarray | None = None
-    trust: np.ndarray | None = None
-
-    def network(self, view: int, place_of: np.ndarray) -> Network:
-        """One view's network. `place_of` is scratch: -1 for every node, before and after."""
-        stack, slots = self.stack, self.stack.slots(view)
-        if self.promoted is None or (self.trust is not None and not self.trust[view].any()):
-            return stack.alone(view)
-        factors = np.zeros(stack.n_views, np.float32) if self.trust is None else lenders(self.trust[view])
-        factors[view] = 1
-        nodes, room = stack.slot_node[slots], stack.reach[view + 1] - stack.reach[view]
-        indptr = np.zeros(len(nodes) + 1, np.int64)
-        indices, weights = np.empty(room, np.int32), np.empty(room, np.float32)
-        network = Network(indptr, indices, weights, stack.slot_strength[slots].copy(), stack.groups_of(view))
-        place_of[nodes] = np.arange(len(nodes))
-        given = stack.network, stack.entry_view, self.promoted, view, factors, nodes, place_of
-        for first, stop in in_steps(len(nodes), room):
-            _gather(*given, first, stop, network)
-        place_of[nodes] = -1
-        return network._replace(indices=indices[: indptr[-1]], weights=weights[: indptr[-1]])
+    layers = stack.node_layers(view)
+    if promoted is None or (trust is not None and not trust[view].any()):
+        return stack.alone(view)
+    factors = np.zeros(stack.n_views, np.float32) if trust is None else lenders(trust[view])
+    factors[view] = 1
+    nodes, room = stack.layer_node[layers], stack.reach[view + 1] - stack.reach[view]
+    indptr = np.zeros(len(nodes) + 1, np.int64)
+    indices, weights = np.empty(room, np.int32), np.empty(room, np.float32)
+    network = Network(indptr, indices, weights, stack.layer_strength[layers].copy(), stack.groups_of(view))
+    place_of[nodes] = np.arange(len(nodes))
+    given = stack.network, stack.entry_view, promoted, view, factors, nodes, place_of
+    for first, stop in in_steps(len(nodes), room):
+        _gather(*given, first, stop, network)
+    place_of[nodes] = -1
+    return network._replace(indices=indices[: indptr[-1]], weights=weights[: indptr[-1]])
 
 
 @kernel

@@ -8,25 +8,25 @@ the strongest neighbours, with the node itself added.
 
 import numpy as np
 
-from graphcomm.engine.network import Network
-from graphcomm.engine.runtime import kernel, run_blocks
-from graphcomm.engine.stack import Stack
-from graphcomm.methods.comlsc.slots import Slots
+from graphcomm.kernels.network import Network
+from graphcomm.kernels.runtime import kernel, run_blocks
+from graphcomm.kernels.stack import Stack
+from graphcomm.methods.comlsc.node_layers import NodeLayers
 
 NEIGHBOURS = 6
 RIDGE = 1.0
 WIDTH = NEIGHBOURS + 1  # A profile: the node, then its neighbours.
 
 
-def predict_labels(stack: Stack, slots: Slots, labels: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """The predicted label of each `chosen` slot; its own where it has no listed neighbour."""
+def predict_labels(stack: Stack, layers: NodeLayers, labels: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The predicted label of each `chosen` node-layer; its own where it has no listed neighbour."""
     predicted = labels[chosen]
-    given = stack.slot_node[chosen], stack.slot_view[chosen], labels[slots.order], np.bincount(labels)
+    given = stack.layer_node[chosen], stack.layer_view[chosen], labels[layers.order], np.bincount(labels)
 
     def predict(first: int, stop: int) -> None:
         profiles = np.empty((WIDTH, WIDTH), np.int32), np.empty((WIDTH, WIDTH))
         system = np.empty((NEIGHBOURS, WIDTH))
-        _predict(stack.network, stack.entry_view, slots, *given, first, stop, *profiles, system, predicted)
+        _predict(stack.network, stack.entry_view, layers, *given, first, stop, *profiles, system, predicted)
 
     run_blocks(predict, np.arange(len(chosen) + 1) * WIDTH**2)
     return predicted
@@ -36,7 +36,7 @@ def predict_labels(stack: Stack, slots: Slots, labels: np.ndarray, chosen: np.nd
 def _predict(
     network: Network,
     entry_view: np.ndarray,
-    slots: Slots,
+    layers: NodeLayers,
     nodes: np.ndarray,
     views: np.ndarray,
     labels: np.ndarray,
@@ -61,8 +61,8 @@ def _predict(
                 system[row, column] = system[column, row] = _similarity(near, closeness, row + 1, column + 1)
         _solve(system, count)
         for row in range(1, count + 1):  # The neighbours' ids give way to their labels.
-            place = slots.ptr[near[0, row]]
-            while slots.views[place] != view:
+            place = layers.ptr[near[0, row]]
+            while layers.views[place] != view:
                 place += 1
             near[0, row] = labels[place]
         best = 0.0

@@ -8,21 +8,21 @@ view has an edge, so it is never stored whole.
 
 import numpy as np
 
-from graphcomm.engine.intrinsics import prefetch
-from graphcomm.engine.network import Members, Network
-from graphcomm.engine.runtime import kernel, run_blocks
-from graphcomm.engine.stack import Stack
+from graphcomm.kernels.intrinsics import prefetch
+from graphcomm.kernels.network import Members, Network
+from graphcomm.kernels.runtime import kernel, run_blocks
+from graphcomm.kernels.stack import Stack
+from graphcomm.methods.comlsc.node_layers import NodeLayers
 from graphcomm.methods.comlsc.regression import predict_labels
-from graphcomm.methods.comlsc.slots import Slots
 
 ALL_VIEWS = -1
-VIEW, LABEL, PREDICTED, IS_STRANGER = range(4)
+VIEW, LABEL, PREDICTED, IS_UNRECOGNISABLE = range(4)
 NO_TRUST = np.empty((0, 0), np.float32)
 
 
 def promote(
     stack: Stack,
-    slots: Slots,
+    layers: NodeLayers,
     labels: np.ndarray,
     weights: np.ndarray,
     trust: np.ndarray = NO_TRUST,
@@ -31,8 +31,8 @@ def promote(
     """Multiply `weights`, one per entry of the stack, by M: those of one view, or of all.
 
     Args:
-        stack, slots: The views.
-        labels: Their partitions, a label per slot.
+        stack, layers: The views.
+        labels: Their partitions, a label per node-layer.
         weights: Changed in place.
         trust: With it, a view's vote counts as far as it is trusted, and d counts only the views that
             hold both nodes. Otherwise 500 small views would leave every M at 1. A view that trusts
@@ -42,14 +42,14 @@ def promote(
     is_promoted = _taking_part(stack, trust)
     if view != ALL_VIEWS:
         is_promoted &= np.arange(stack.n_views) == view
-    is_stranger = ~recognisable(stack, slots, labels, trust) & is_promoted[stack.slot_view]
+    is_unrecognisable = ~recognisable(stack, layers, labels, trust) & is_promoted[stack.layer_view]
     predicted = labels.copy()
-    predicted[is_stranger] = predict_labels(stack, slots, labels, np.flatnonzero(is_stranger))
-    # One row per slot, node by node, since fetching a neighbour's slots is most of the work.
-    opinions = (
-        np.column_stack([stack.slot_view, labels, predicted, is_stranger])
+    predicted[is_unrecognisable] = predict_labels(stack, layers, labels, np.flatnonzero(is_unrecognisable))
+    # One row per node-layer, node by node, since fetching a neighbour's node-layers is most of the work.
+    labels_of = (
+        np.column_stack([stack.layer_view, labels, predicted, is_unrecognisable])
         .astype(np.int32)
-        .take(slots.order, axis=0)
+        .take(layers.order, axis=0)
     )
 
     def promote_rows(first: int, stop: int) -> None:
@@ -57,8 +57,8 @@ def promote(
         _promote(
             stack.network,
             stack.entry_view,
-            slots.ptr,
-            opinions,
+            layers.ptr,
+            labels_of,
             trust,
             is_promoted,
             first,
@@ -70,23 +70,25 @@ def promote(
     run_blocks(promote_rows, stack.network.indptr)
 
 
-def recognisable(stack: Stack, slots: Slots, labels: np.ndarray, trust: np.ndarray = NO_TRUST) -> np.ndarray:
-    """Per slot, whether some other view puts the node together with another node of this view."""
+def recognisable(
+    stack: Stack, layers: NodeLayers, labels: np.ndarray, trust: np.ndarray = NO_TRUST
+) -> np.ndarray:
+    """Per node-layer, whether some other view puts the node together with another node of this view."""
     found = np.zeros(len(labels), np.bool_)
-    voting = np.flatnonzero(_taking_part(stack, trust)[stack.slot_view])
+    voting = np.flatnonzero(_taking_part(stack, trust)[stack.layer_view])
     members = Members.of(labels[voting])
-    nodes = stack.slot_node[voting[members.nodes]]
-    view_of = stack.slot_view[: len(members.ptr) - 1]  # A label is one of its view's slots.
+    nodes = stack.layer_node[voting[members.nodes]]
+    view_of = stack.layer_view[: len(members.ptr) - 1]  # A label is one of its view's node-layers.
 
     def mark(first: int, stop: int) -> None:
         _mark(
-            members.ptr, nodes, view_of, slots, trust, first, stop, np.zeros(stack.n_views, np.int32), found
+            members.ptr, nodes, view_of, layers, trust, first, stop, np.zeros(stack.n_views, np.int32), found
         )
 
     run_blocks(mark, members.ptr)
-    by_slot = np.empty_like(found)
-    by_slot[slots.order] = found
-    return by_slot
+    by_layer = np.empty_like(found)
+    by_layer[layers.order] = found
+    return by_layer
 
 
 def _taking_part(stack: Stack, trust: np.ndarray) -> np.ndarray:
@@ -99,7 +101,7 @@ def _mark(
     member_ptr: np.ndarray,
     nodes: np.ndarray,
     view_of: np.ndarray,
-    slots: Slots,
+    layers: NodeLayers,
     trust: np.ndarray,
     first: int,
     stop: int,
@@ -112,11 +114,11 @@ def _mark(
         for phase in range(3):
             for member in range(member_ptr[community], member_ptr[community + 1]):
                 if phase == 0 and member + 12 < len(nodes):
-                    prefetch(slots.ptr, nodes[member + 12])
-                    prefetch(slots.views, slots.ptr[nodes[member + 6]])
-                    prefetch(found, slots.ptr[nodes[member + 6]])
-                for place in range(slots.ptr[nodes[member]], slots.ptr[nodes[member] + 1]):
-                    view = slots.views[place]
+                    prefetch(layers.ptr, nodes[member + 12])
+                    prefetch(layers.views, layers.ptr[nodes[member + 6]])
+                    prefetch(found, layers.ptr[nodes[member + 6]])
+                for place in range(layers.ptr[nodes[member]], layers.ptr[nodes[member] + 1]):
+                    view = layers.views[place]
                     if phase == 0:
                         count[view] += 1
                     elif phase == 2:
@@ -130,7 +132,7 @@ def _promote(
     network: Network,
     entry_view: np.ndarray,
     ptr: np.ndarray,
-    opinions: np.ndarray,
+    labels_of: np.ndarray,
     trust: np.ndarray,
     is_promoted: np.ndarray,
     first: int,
@@ -138,11 +140,11 @@ def _promote(
     place_in: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    """`place_in` maps a view to the row of `opinions` of the node in hand, and is -1 between nodes."""
-    indices, by_trust, cells = network.indices, len(trust) > 0, opinions.reshape(-1)
+    """`place_in` maps a view to the row of `labels_of` of the node in hand, and is -1 between nodes."""
+    indices, by_trust, cells = network.indices, len(trust) > 0, labels_of.reshape(-1)
     for node in range(first, stop):
         for place in range(ptr[node], ptr[node + 1]):
-            place_in[opinions[place, VIEW]] = place
+            place_in[labels_of[place, VIEW]] = place
         for entry in range(network.indptr[node], network.indptr[node + 1]):
             if entry + 24 < len(indices):
                 prefetch(ptr, indices[entry + 24])
@@ -154,16 +156,16 @@ def _promote(
             votes, voters, mine, theirs = 0.0, 1.0 if by_trust else len(place_in), place_in[view], 0
             # Written without branches, which the processor could not predict.
             for place in range(ptr[other], ptr[other + 1]):
-                voter = np.uint32(opinions[place, VIEW])
+                voter = np.uint32(labels_of[place, VIEW])
                 theirs += place * (voter == view)
                 vote = (trust[view, voter] if by_trust else 1.0) * ((voter != view) & (place_in[voter] >= 0))
                 voters += vote * by_trust
-                votes += vote * (opinions[place_in[voter], LABEL] == opinions[place, LABEL])
-            if opinions[mine, IS_STRANGER] | opinions[theirs, IS_STRANGER]:
-                power = (opinions[mine, PREDICTED] == opinions[theirs, PREDICTED]) / len(place_in)
+                votes += vote * (labels_of[place_in[voter], LABEL] == labels_of[place, LABEL])
+            if labels_of[mine, IS_UNRECOGNISABLE] | labels_of[theirs, IS_UNRECOGNISABLE]:
+                power = (labels_of[mine, PREDICTED] == labels_of[theirs, PREDICTED]) / len(place_in)
             else:
-                agrees = opinions[mine, LABEL] == opinions[theirs, LABEL]
+                agrees = labels_of[mine, LABEL] == labels_of[theirs, LABEL]
                 power = (votes + agrees * (votes + 2 * min(votes, 1.0))) / (2 * voters)
             weights[entry] *= np.exp(np.float32(power))
         for place in range(ptr[node], ptr[node + 1]):
-            place_in[opinions[place, VIEW]] = -1
+            place_in[labels_of[place, VIEW]] = -1

@@ -7,11 +7,11 @@ at 1 and takes the larger of the two directions, since a sparse view explains li
 
 import numpy as np
 
-from graphcomm.engine import memory
-from graphcomm.engine.intrinsics import prefetch
-from graphcomm.engine.network import Members, Network, load_ahead
-from graphcomm.engine.runtime import in_steps, kernel, run_blocks
-from graphcomm.engine.stack import Stack
+from graphcomm.guards import memory
+from graphcomm.kernels.intrinsics import prefetch
+from graphcomm.kernels.network import Members, Network, load_ahead
+from graphcomm.kernels.runtime import in_steps, kernel, run_blocks
+from graphcomm.kernels.stack import Stack
 
 # The lift is lowered by this many standard errors, which shrinks trust where two views share little.
 # Among many views some will agree by luck, so there it is √(2 ln views) if that is more.
@@ -21,7 +21,7 @@ LEAST_TRUST, MAX_LENDERS = 0.05, 8
 
 
 def find_trust(stack: Stack, labels: np.ndarray) -> np.ndarray:
-    """A symmetric views × views matrix with a zero diagonal, from a label per slot."""
+    """A symmetric views × views matrix with a zero diagonal, from a label per node-layer."""
     n_views = stack.n_views
     memory.require(12 * n_views**2, f"comparing {n_views:,} views with each other")
     members = Members.of(labels, len(labels))
@@ -31,10 +31,10 @@ def find_trust(stack: Stack, labels: np.ndarray) -> np.ndarray:
         label_of = np.full(stack.network.n_nodes, -1, np.int32)
         link, touched = np.zeros(n_views), np.zeros(n_views + 2, np.int32)
         for view in range(first, stop):
-            part, sums = stack.slots(view), np.zeros((4, n_views))
-            nodes = stack.slot_node[part]
+            part, sums = stack.node_layers(view), np.zeros((4, n_views))
+            nodes = stack.layer_node[part]
             label_of[nodes] = labels[part]
-            ordered = stack.slot_node[members.nodes[part]]
+            ordered = stack.layer_node[members.nodes[part]]
             for step in in_steps(len(nodes), stack.reach[view + 1] - stack.reach[view]):
                 _add_up(stack.network, stack.entry_view, ordered, *step, label_of, link, touched, *sums)
             label_of[nodes] = -1

@@ -3,16 +3,16 @@
 import numpy as np
 import scipy.sparse as sp
 
-from graphcomm.engine.leiden import polish
-from graphcomm.methods.consensus import partition
+from graphcomm.data.features import unit_rows
+from graphcomm.data.ids import as_partition
+from graphcomm.data.view import View
+from graphcomm.inference.consensus import find_consensus
+from graphcomm.inference.feature_views import counted_views, feature_blocks, only_features
+from graphcomm.inference.points import Block
+from graphcomm.inference.problem import Calibration, Problem, Solution
+from graphcomm.kernels.leiden import polish
 from graphcomm.methods.fwnmf.model import Factorisation, Parameters, factorise
 from graphcomm.methods.fwnmf.start import factorise_features, non_negative, per_column
-from graphcomm.methods.points import Block
-from graphcomm.methods.problem import Problem, Solution
-from graphcomm.methods.task import Task
-from graphcomm.model.features import unit_rows
-from graphcomm.model.ids import as_partition
-from graphcomm.model.view import View
 
 __all__ = ["Parameters", "factorise_features", "per_column", "solve"]
 
@@ -20,32 +20,31 @@ __all__ = ["Parameters", "factorise_features", "per_column", "solve"]
 _GRAPH_SMOOTHING = 1.0
 
 
-def solve(problem: Problem) -> Solution:
-    task, options = Task.of(problem), problem.parameters
-    features = task.feature_blocks()
-    if task.only_features:
+def solve(problem: Problem, calibration: Calibration, rng: np.random.Generator) -> Solution:
+    options, features = problem.parameters, feature_blocks(problem, calibration)
+    if only_features(problem, calibration):
         found = factorise_features(
             features, problem.n_nodes, problem.n_communities, options, problem.seed, problem.start
         )
     else:
-        found = _factorise_graph(task, features)
+        found = _factorise_graph(problem, calibration, features)
     learned = {name: row.tolist() for name, row in per_column(found, features).items()}
-    return task.solution(
-        task.final(found.labels), converged=found.converged, details={"feature_weights": learned}
+    return Solution(
+        found.labels, calibration, converged=found.converged, details={"feature_weights": learned}
     )
 
 
-def _factorise_graph(task: Task, features: dict[str, Block]) -> Factorisation:
+def _factorise_graph(problem: Problem, calibration: Calibration, features: dict[str, Block]) -> Factorisation:
     """Start from Leiden's consensus, and smooth over the graph itself."""
-    problem, options, network = task.problem, task.problem.parameters, task.weighted.network
-    weights, blocks = task.weights, {}
+    options, network = problem.parameters, calibration.network
+    weights, blocks = counted_views(problem, calibration), {}
     for name, view in zip(problem.names, problem.stack.views, strict=True):
         if name in weights:
             rows = (
                 non_negative(name, features[name].rows, options.scale) if name in features else _links(view)
             )
             blocks[name] = Block(view.nodes, rows, weights[name])
-    start = partition(problem, task.weighted, np.random.default_rng(problem.seed))
+    start = find_consensus(problem, calibration, np.random.default_rng(problem.seed))
     if options.smoothing is None:
         options = options.model_copy(update={"smoothing": _GRAPH_SMOOTHING})
     found = factorise(
@@ -55,7 +54,11 @@ def _factorise_graph(task: Task, features: dict[str, Block]) -> Factorisation:
         return found
     # Squared error is a poor judge of a node with few edges, so the edges have the last word.
     labels = polish(
-        network, start.resolution, found.labels, seed=problem.seed, keep_count=bool(problem.n_communities)
+        network,
+        start.calibration.resolution,
+        found.labels,
+        seed=problem.seed,
+        keep_count=bool(problem.n_communities),
     )
     return found._replace(labels=labels)
 

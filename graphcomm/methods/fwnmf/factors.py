@@ -3,8 +3,8 @@
 import numpy as np
 import scipy.sparse as sp
 
+from graphcomm.data.features import Features
 from graphcomm.methods.fwnmf.support import Full, Pattern, Support, cross_product, strongest
-from graphcomm.model.features import Features
 
 # With sparse coefficients, a basis has no more entries than its view has, or this many for each feature.
 _FEWEST_COLUMNS = 4

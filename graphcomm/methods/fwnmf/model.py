@@ -8,12 +8,12 @@ import numpy as np
 import scipy.sparse as sp
 from pydantic import BaseModel, ConfigDict, Field
 
-from graphcomm.engine.network import indicator
-from graphcomm.engine.runtime import checkpoint, run_threads
+from graphcomm.data.features import Features, scale_rows, unit_rows
+from graphcomm.inference.points import Block, kmeans
+from graphcomm.kernels.network import indicator
+from graphcomm.kernels.runtime import checkpoint, run_threads
 from graphcomm.methods.fwnmf.factors import ViewFactors
 from graphcomm.methods.fwnmf.support import Full, Pattern, Support, cross_product, strongest
-from graphcomm.methods.points import Block, kmeans
-from graphcomm.model.features import Features, scale_rows, unit_rows
 
 logger = logging.getLogger(__name__)
 

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import scipy.sparse as sp
 
-from graphcomm.engine.neighbours import closest, group_means
-from graphcomm.engine.runtime import run_threads
+from graphcomm.data.features import Features, unit_rows
+from graphcomm.data.ids import as_partition
 from graphcomm.errors import InputError
-from graphcomm.methods.fwnmf.model import FULL_RANK, Factorisation, Parameters, factorise
-from graphcomm.methods.points import (
+from graphcomm.inference.points import (
     Block,
     graph_communities,
     joint_points,
@@ -19,8 +18,9 @@ from graphcomm.methods.points import (
     neighbour_graph,
     require_distinct,
 )
-from graphcomm.model.features import Features, unit_rows
-from graphcomm.model.ids import as_partition
+from graphcomm.kernels.neighbours import closest, group_means
+from graphcomm.kernels.runtime import run_threads
+from graphcomm.methods.fwnmf.model import FULL_RANK, Factorisation, Parameters, factorise
 
 _RESTARTS = 8
 _AS_GOOD = 1.05

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from graphcomm.engine.network import offsets, row_numbers
-from graphcomm.engine.rows import Rows
-from graphcomm.engine.runtime import kernel, run_blocks
-from graphcomm.model.features import Features, dense
-from graphcomm.model.ids import compact
+from graphcomm.data.features import Features, dense
+from graphcomm.data.ids import compact
+from graphcomm.kernels.csr import Csr
+from graphcomm.kernels.network import offsets, row_numbers
+from graphcomm.kernels.runtime import kernel, run_blocks
 
 _DENSE_RANK = 2048
 
@@ -54,11 +54,11 @@ class Pattern:
 
     def product(self, left: Any, right: Features) -> np.ndarray:
         """The values of ``left @ right`` at these entries alone."""
-        result, terms = Rows(self.starts, self.columns, np.zeros(len(self.columns))), Rows.of(left)
-        other = Rows.of(right) if sp.issparse(right) else np.ascontiguousarray(right)
+        result, terms = Csr(self.starts, self.columns, np.zeros(len(self.columns))), Csr.of(left)
+        other = Csr.of(right) if sp.issparse(right) else np.ascontiguousarray(right)
 
         def sample(first: int, stop: int) -> None:
-            if isinstance(other, Rows):
+            if isinstance(other, Csr):
                 _sample_sparse(first, stop, result, terms, other, np.full(self.shape[1], -1, np.int32))
             else:
                 _sample_dense(first, stop, result, terms, other)
@@ -102,7 +102,7 @@ def strongest(scores: sp.csr_array, width: int) -> sp.csr_array:
 
 
 @kernel
-def _sample_dense(first: int, stop: int, result: Rows, left: Rows, right: np.ndarray) -> None:
+def _sample_dense(first: int, stop: int, result: Csr, left: Csr, right: np.ndarray) -> None:
     """Add ``left @ right`` to the entries of ``result``, in the rows from ``first`` to ``stop``."""
     for row in range(first, stop):
         for term in range(left.starts[row], left.starts[row + 1]):
@@ -111,9 +111,7 @@ def _sample_dense(first: int, stop: int, result: Rows, left: Rows, right: np.nda
 
 
 @kernel
-def _sample_sparse(
-    first: int, stop: int, result: Rows, left: Rows, right: Rows, entry_of: np.ndarray
-) -> None:
+def _sample_sparse(first: int, stop: int, result: Csr, left: Csr, right: Csr, entry_of: np.ndarray) -> None:
     """The same for a sparse ``right``. ``entry_of`` is scratch space: a -1 per column."""
     for row in range(first, stop):
         for entry in range(result.starts[row], result.starts[row + 1]):

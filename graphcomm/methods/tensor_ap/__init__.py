@@ -1,27 +1,28 @@
 """Affinity propagation under tensor distance (Xuan and Zhou 2016)."""
 
+from functools import partial
+
+import numpy as np
+
 from graphcomm.errors import InputError
-from graphcomm.methods.problem import Problem, Solution
-from graphcomm.methods.task import Task
+from graphcomm.inference.feature_views import feature_blocks, only_features
+from graphcomm.inference.problem import Calibration, Problem, Solution
 from graphcomm.methods.tensor_ap.graphs import cluster_graph
 from graphcomm.methods.tensor_ap.model import Parameters, cluster_points, most_typical, tensor_points
 
 __all__ = ["Parameters", "cluster_points", "most_typical", "solve", "tensor_points"]
 
 
-def solve(problem: Problem) -> Solution:
-    task, options = Task.of(problem), problem.parameters
-    features = task.feature_blocks(flat=False)
+def solve(problem: Problem, calibration: Calibration, rng: np.random.Generator) -> Solution:
+    options, features = problem.parameters, feature_blocks(problem, calibration, flat=False)
     if options.sigma and not features:
         raise InputError("sigma blurs feature views, and this graph has none; drop it")
-    if not options.merge:
-        problem.refuse_resolution("tensor_ap with merge=False")
-    if task.only_features:
+    if not options.merge and problem.resolution is not None:
+        raise InputError("method 'tensor_ap' with merge=False has no resolution; give n_communities instead")
+    if only_features(problem, calibration):
         points = tensor_points(features, problem.n_nodes, options)
         found = cluster_points(points, problem.n_communities, options, problem.seed)
     else:
-        points, found = cluster_graph(task)
-    labels = task.final(found.labels)
-    return task.solution(
-        labels, converged=found.converged, node_details={"exemplars": most_typical(points, labels)}
-    )
+        points, found = cluster_graph(problem, calibration)
+    exemplars = partial(most_typical, points)
+    return Solution(found.labels, calibration, converged=found.converged, exemplars=exemplars)

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from graphcomm.engine.count import exact_count, partition_into, to_count
-from graphcomm.engine.leiden import aggregate, leiden, polish, split_disconnected
-from graphcomm.engine.network import Network
-from graphcomm.engine.quality import likelihood
-from graphcomm.engine.spectral import normalised_operator
-from graphcomm.methods.points import JOINT_COLUMNS, Block, merged_to_count, neighbour_graph
-from graphcomm.methods.task import Task
+from graphcomm.data.features import squared_lengths, unit_rows
+from graphcomm.data.ids import as_partition
+from graphcomm.inference.count import exact_count, partition_into, to_count
+from graphcomm.inference.feature_views import counted_views, feature_blocks
+from graphcomm.inference.points import JOINT_COLUMNS, Block, merged_to_count, neighbour_graph
+from graphcomm.inference.problem import Calibration, Problem
+from graphcomm.kernels.leiden import aggregate, leiden, polish, split_disconnected
+from graphcomm.kernels.network import Network
+from graphcomm.kernels.quality import likelihood
+from graphcomm.kernels.spectral import normalised_operator
 from graphcomm.methods.tensor_ap.model import Clustering, find_exemplars, tensor_points
-from graphcomm.model.features import squared_lengths, unit_rows
-from graphcomm.model.ids import as_partition
 
 # Walks may also stay put, or the two sides of a bipartite community would never meet.
 _STEPS, _LAZINESS = 6, 0.5
@@ -19,11 +20,13 @@ _STEPS, _LAZINESS = 6, 0.5
 _FAINT = 3e-4
 
 
-def cluster_graph(task: Task) -> tuple[np.ndarray, Clustering]:
+def cluster_graph(problem: Problem, calibration: Calibration) -> tuple[np.ndarray, Clustering]:
     """The nodes as points, with any feature views as further modalities, and their communities."""
-    problem, network, options = task.problem, task.weighted.network, task.problem.parameters
-    features = task.feature_blocks(flat=False)
-    weight = sum(weight for name, weight in task.weights.items() if name not in features)
+    network, options = calibration.network, problem.parameters
+    features = feature_blocks(problem, calibration, flat=False)
+    weight = sum(
+        weight for name, weight in counted_views(problem, calibration).items() if name not in features
+    )
     walks = Block(np.arange(problem.n_nodes), walk_points(network, problem.seed), weight)
     points = tensor_points(features, problem.n_nodes, options, [walks] if weight else [])
     merging = bool(problem.n_communities or options.merge)
@@ -32,7 +35,7 @@ def cluster_graph(task: Task) -> tuple[np.ndarray, Clustering]:
     component = split_disconnected(network, np.zeros(problem.n_nodes, np.int32))
     labels = as_partition(choice.exemplar.astype(np.int64) * problem.n_nodes + component)
     return points, Clustering(
-        _merged(task, points, labels) if merging else labels, choice.n_iter, choice.converged
+        _merged(problem, calibration, points, labels) if merging else labels, choice.n_iter, choice.converged
     )
 
 
@@ -49,9 +52,9 @@ def walk_points(network: Network, seed: int) -> np.ndarray:
     return unit_rows(own).round(2) + 0.0
 
 
-def _merged(task: Task, points: np.ndarray, parts: np.ndarray) -> np.ndarray:
+def _merged(problem: Problem, calibration: Calibration, points: np.ndarray, parts: np.ndarray) -> np.ndarray:
     """Join the exemplars' clusters by modularity, and then move the nodes that are on the wrong side."""
-    problem, network, resolution = task.problem, task.weighted.network, task.weighted.resolution
+    network, resolution = calibration.network, calibration.resolution
     if not network.strength.any():
         return exact_count(network, parts, problem.n_communities or problem.n_nodes)
     rng, start = np.random.default_rng(problem.seed), problem.start

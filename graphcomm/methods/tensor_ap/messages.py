@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcomm.engine.neighbours import Neighbours
-from graphcomm.engine.runtime import kernel, run_blocks
+from graphcomm.kernels.neighbours import Neighbours
+from graphcomm.kernels.runtime import kernel, run_blocks
 
 # The exemplars count as settled when no more than this share of the points has changed role lately.
 RESTLESS_SHARE = 0.001

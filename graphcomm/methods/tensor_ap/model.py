@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 from scipy.spatial.distance import pdist
 
-from graphcomm.engine.memory import require
-from graphcomm.engine.neighbours import group_means, nearest_neighbours
+from graphcomm.data.features import as_features, dense
 from graphcomm.errors import unknown
-from graphcomm.methods.points import (
+from graphcomm.guards.memory import require
+from graphcomm.inference.points import (
     Block,
     distinct_rows,
     joint_points,
@@ -20,9 +20,9 @@ from graphcomm.methods.points import (
     neighbour_graph,
     require_distinct,
 )
+from graphcomm.kernels.neighbours import group_means, nearest_neighbours
 from graphcomm.methods.tensor_ap.distance import tensor_transform
 from graphcomm.methods.tensor_ap.messages import Choice, Schedule, propagate
-from graphcomm.model.features import as_features, dense
 
 logger = logging.getLogger(__name__)
 

@@ -1,5 +1,6 @@
 """The pictures. Each is a function that draws a `Survey` on the axes that it is given."""
 
+from graphcomm.errors import unknown
 from graphcomm.report.figures.canvas import Picture, canvas
 from graphcomm.report.figures.community_map import draw_map
 from graphcomm.report.figures.distributions import draw_confidence, draw_sizes
@@ -20,6 +21,8 @@ KINDS = {
 
 def draw(survey: Survey, kind: str) -> Picture:
     """The picture of one of `KINDS`."""
+    if kind not in KINDS:
+        raise unknown("plot", kind, KINDS)
     function, (width, height) = KINDS[kind]
     if kind == "weights":  # Bars keep their thickness, however few they are.
         height = min(height, 0.2 + 0.7 * len(survey.main_views))

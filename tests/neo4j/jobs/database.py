@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 import neo4j
 import pytest
 
-from graphcomm.adapters.neo4j.queries import quote
-from graphcomm.jobs import enrich as enrich_module
+from graphcomm.neo4j.jobs import enrich as enrich_module
+from graphcomm.neo4j.queries import quote
 
 
 def value(driver, statement, **parameters):

@@ -25,7 +25,7 @@ COMMAND = [sys.executable, "-m", "graphcomm", "enrich", "--label", "Node"]
 COMMAND += [f"--option={name}={setting}" for name, setting in SLOWLY.items()]
 SCRIPT = f"""
 import graphcomm
-from graphcomm.adapters.neo4j.connection import open_driver
+from graphcomm.neo4j.connection import open_driver
 with open_driver() as driver:
     graphcomm.enrich(driver, "Node", **{SLOWLY})
 """

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import graphcomm as gcm
-from graphcomm.adapters.neo4j.connection import Connection
-from graphcomm.adapters.neo4j.write.lease import Lease
+from graphcomm.neo4j.connection import Connection
+from graphcomm.neo4j.write.lease import Lease
 from tests.neo4j.jobs.database import between_read_and_write, blocked_batches, column, locked, value, wait_for
 
 

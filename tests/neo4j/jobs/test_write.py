@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import graphcomm as gcm
-from graphcomm.adapters.neo4j.write.batches import batch_query
-from graphcomm.adapters.neo4j.write.updates import Updates
-from graphcomm.model.properties import node_properties
+from graphcomm.data.properties import node_properties
+from graphcomm.neo4j.write.batches import batch_query
+from graphcomm.neo4j.write.updates import Updates
 from tests.neo4j.graphs import store_nodes
 from tests.neo4j.jobs.database import assert_holds, column, everything, nodes, run_records, value
 from tests.results import result_of

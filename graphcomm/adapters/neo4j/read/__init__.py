@@ -1,5 +1,0 @@
-"""Read a multi-view graph from Neo4j."""
-
-from graphcomm.adapters.neo4j.read.graph import from_neo4j, read_selection
-
-__all__ = ["from_neo4j", "read_selection"]

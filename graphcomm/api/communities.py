@@ -1,0 +1,112 @@
+"""The result that users hold."""
+
+from dataclasses import fields, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from graphcomm.data import storage
+from graphcomm.data.result import VIEWS_IN_SUMMARY, Result
+
+
+class Communities(Result):
+    """The consensus partition of a graph, a partition per view, and the means to look at and keep them.
+
+    `graphcomm.data.result.Result` lists the attributes.
+    """
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
+
+    @cached_property
+    def levels(self) -> list[np.ndarray]:
+        """Nested partitions, fine to coarse. One of them is `labels`; the others are found on first use."""
+        from graphcomm.detection.levels import find_levels
+
+        return self.known_levels or find_levels(self)
+
+    @cached_property
+    def has_structure(self) -> bool:
+        """Whether communities predict held-out edges better than chance. Tested on first use."""
+        from graphcomm.detection.levels import find_structure
+
+        return find_structure(self) if self.known_structure is None else self.known_structure
+
+    def summary(self) -> str:
+        """A few lines for people: the communities, the views, and anything to beware of."""
+        sizes = np.sort(np.unique(self.labels[self.labels != -1], return_counts=True)[1])[::-1]
+        lines = [
+            f"{len(sizes):,} communities among {len(self.nodes):,} nodes; "
+            f"modularity {self.modularity:.3f}, resolution {self.resolution:.3g}"
+        ]
+        if len(sizes):
+            lines.append("Largest: " + ", ".join(f"{size:,}" for size in sizes[:8]))
+        if not self.has_structure:
+            lines.append(
+                "No community structure was found: held-out edges fall inside no more often than by chance."
+            )
+        if not self.converged:
+            lines.append("The method did not converge, so the labels are provisional.")
+        heaviest = sorted(self.view_weights, key=lambda name: -self.view_weights[name])
+        for name in heaviest[:VIEWS_IN_SUMMARY]:
+            lines.append(
+                f"View {name}: weight {self.view_weights[name]:.2f}, "
+                f"{len(self.view_labels.parts[name].nodes):,} nodes, "
+                f"modularity {self.view_modularity[name]:.3f}"
+            )
+        if len(heaviest) > VIEWS_IN_SUMMARY:
+            lines.append(f"... and {len(heaviest) - VIEWS_IN_SUMMARY:,} more views")
+        return "\n".join([*lines, *(self.graph.notes if self.graph else ())])
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Store the result, for `graphcomm.load` and thereby for a later run's `previous`."""
+        storage.save(replace(self, known_levels=self.levels, known_structure=self.has_structure), path)
+
+    def report(self, path: str | PathLike[str]) -> None:
+        """Write a self-contained HTML report."""
+        write_report(self, path)
+
+    def plot(self, kind: str = "map") -> Any:
+        """One of the report's pictures, as a matplotlib figure to show, change or save.
+
+        `kind` is ``"map"``, ``"weights"``, ``"agreement"``, ``"flows"``, ``"sizes"`` or ``"confidence"``.
+        """
+        from graphcomm.report.figures import draw
+        from graphcomm.report.survey import Survey
+
+        return draw(Survey(self), kind)
+
+    def _repr_html_(self) -> str:
+        from graphcomm.report.page import render_notebook
+
+        return render_notebook(self, self.has_structure)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Communities: {self.n_communities:,} among {len(self.nodes):,} nodes, "
+            f"modularity {self.modularity:.3f}>"
+        )
+
+
+def load(path: str | PathLike[str]) -> Communities:
+    """Open a result that ``result.save(path)`` stored.
+
+    Pass it to ``detect(graph, previous=...)`` to start from its communities and keep their ids.
+    """
+    return Communities.of(storage.load(path))
+
+
+def write_report(result: Communities, path: str | PathLike[str], *, title: str = "Communities") -> Path:
+    """Write one HTML page about `result`, which needs no other file and no network, and return its path.
+
+    The page stays under 5 MB: it shows the largest communities and views, and says where it leaves some
+    out. A result opened with `load` has no edges, so its page lacks the parts that need them.
+    """
+    from graphcomm.report.page import write_page
+
+    write_page(result, result.has_structure, Path(path), title)
+    return Path(path)

@@ -1,0 +1,91 @@
+"""`detect` and `sweep`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from graphcomm.api.communities import Communities
+from graphcomm.data.graph import MultiViewGraph, require_graph
+from graphcomm.detection.options import DetectOptions
+from graphcomm.detection.run import run_detection
+from graphcomm.kernels.runtime import n_threads, run_all, threads
+
+
+def detect(
+    graph: MultiViewGraph,
+    method: str = "comlsc",
+    n_communities: int | Mapping[str, int] | None = None,
+    resolution: float | str = "auto",
+    view_weights: Mapping[str, float] | str = "auto",
+    min_size: int = 1,
+    must_link: Iterable[tuple[Any, Any]] = (),
+    cannot_link: Iterable[tuple[Any, Any]] = (),
+    previous: Any = None,
+    seed: int = 0,
+    n_jobs: int = -1,
+    *,
+    warm_start: bool = True,
+    **method_options: Any,
+) -> Communities:
+    """Find the communities of a graph: a consensus over its views, and a partition of each view.
+
+    The same ids, weights and options give the same labels, in any order and on any number of threads.
+
+    Args:
+        graph: From a ``from_*`` function or `read`.
+        method: "comlsc", "leiden" (the consensus only, and the fastest), "spectral", "cecwoc", "fwnmf"
+            or "tensor_ap".
+        n_communities: Exactly this many, besides the nodes that have no edge. "comlsc" also takes
+            ``{view: count}``.
+        resolution: Higher gives smaller communities, and 1 is plain modularity. "auto" learns it.
+        view_weights: "auto" learns how far to trust each view, whatever its unit. "equal" adds the views
+            as they are. ``{view: factor}`` multiplies their weights, by 1 where a view is not named.
+        min_size: The nodes of smaller communities are labelled -1.
+        must_link, cannot_link: Pairs of nodes that must, or must not, share a community.
+        previous: An earlier result, or a mapping of node to id. Its ids are carried over.
+        warm_start: Whether the search also starts from `previous`, which keeps more nodes where they were.
+        seed: Decides every random choice.
+        n_jobs: The number of threads; -1 for all cores.
+        **method_options: The method's own, such as ``borrow=False`` for co-MLSC's plain loop.
+
+    >>> from graphcomm.synthetic import planted_views
+    >>> result = detect(planted_views(2000, mixing=[0.2, 0.3, 1.0]).graph)
+    >>> round(result.view_weights["v2"], 2)  # the view that is noise
+    0.0
+    """
+    require_graph(graph)
+    options = DetectOptions.parse(
+        method_options
+        | {
+            "method": method,
+            "n_communities": n_communities,
+            "resolution": resolution,
+            "view_weights": view_weights,
+            "min_size": min_size,
+            "must_link": must_link,
+            "cannot_link": cannot_link,
+            "warm_start": warm_start,
+            "seed": seed,
+            "n_jobs": n_jobs,
+        }
+    )
+    return Communities.of(run_detection(graph, options, previous))
+
+
+def sweep(
+    graph: MultiViewGraph, settings: Iterable[Mapping[str, Any]], *, n_jobs: int = -1
+) -> list[Communities]:
+    """Run `detect` once for each mapping of options, side by side on threads or on a Dask cluster.
+
+    >>> results = sweep(graph, [{"resolution": r} for r in (0.5, 1, 2)])  # doctest: +SKIP
+    """
+    require_graph(graph)
+    with threads(DetectOptions.parse({"n_jobs": n_jobs}).n_jobs):
+        results = run_all(partial(_detect_apart, graph), settings)
+    return [replace(result, nodes=graph.nodes, graph=graph) for result in results]
+
+
+def _detect_apart(graph: MultiViewGraph, options: Mapping[str, Any]) -> Communities:
+    """A result without its graph, which a cluster need not send back."""
+    return replace(detect(graph, **{"n_jobs": n_threads(), **options}), graph=None)

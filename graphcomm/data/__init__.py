@@ -1,0 +1,1 @@
+"""What flows through graphcomm, as plain arrays: graphs in, and partitions with lasting ids out."""

@@ -1,0 +1,134 @@
+"""Which properties a result writes to its nodes, in Neo4j and NetworkX alike."""
+
+import logging
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphcomm.data.lasting import NO_ID, look_up
+from graphcomm.data.result import Result
+from graphcomm.errors import InputError, RefusedError, unknown
+
+log = logging.getLogger(__name__)
+
+MAX_DEFAULT_VIEWS = 64
+
+
+class Column(NamedTuple):
+    """One property: the ascending positions of the nodes that have it, and its value on each."""
+
+    nodes: np.ndarray
+    values: np.ndarray
+
+    def at(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of `nodes` have the property, and its values there."""
+        return look_up(self.nodes, self.values, nodes)
+
+
+@dataclass(frozen=True)
+class PropertyNames:
+    """The family of names that starts with `community`, the name of the consensus id."""
+
+    community: str
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.community, str) or not self.community.strip():
+            raise InputError(f"property must be a name such as 'community', not {self.community!r}")
+
+    @property
+    def modularity(self) -> str:
+        return f"{self.community}_modularity"
+
+    @property
+    def confidence(self) -> str:
+        return f"{self.community}_confidence"
+
+    def of_view(self, view: str) -> str:
+        return f"{self.community}_in_{view}"
+
+    def view_of(self, name: str) -> str | None:
+        """The view whose ids the property `name` holds, if it is such a property."""
+        prefix = self.of_view("")
+        return name.removeprefix(prefix) if name.startswith(prefix) else None
+
+    def chosen_views(
+        self, views: Collection[str], write_views: Iterable[str] | None, owned: Collection[str] = ()
+    ) -> list[str]:
+        """The views whose ids are written.
+
+        By default that is all of them. Past 64 views it is only those whose property is already
+        `owned`, so that the night on which a 65th view appears takes nothing away.
+        """
+        if write_views is None:
+            if len(views) <= MAX_DEFAULT_VIEWS:
+                return list(views)
+            return [view for view in views if self.of_view(view) in owned]
+        chosen = [write_views] if isinstance(write_views, str) else list(dict.fromkeys(map(str, write_views)))
+        for view in chosen:
+            if view not in views:
+                raise InputError(f"write_views: {unknown('view', view, views)}")
+        return chosen
+
+    def written(self, views: Iterable[str]) -> list[str]:
+        """Every name that a run writes, given its chosen views."""
+        return [self.community, self.modularity, self.confidence, *map(self.of_view, views)]
+
+
+def node_properties(
+    result: Result,
+    property: str = "community",
+    write_views: Iterable[str] | None = None,
+    owned: Collection[str] = (),
+) -> dict[str, Column]:
+    """The properties of `result`, by name. A node in no community (under ``min_size``) gets none."""
+    names = PropertyNames(property)
+    parts = result.view_labels.parts
+    views = names.chosen_views(parts, write_views, owned)
+    if write_views is None and len(views) < len(parts):
+        log.warning(
+            "writing the ids of %d of the %d views; past %d views, name those to write in write_views",
+            *(len(views), len(parts), MAX_DEFAULT_VIEWS),
+        )
+    members = np.flatnonzero(result.labels != NO_ID)
+    columns = {
+        names.community: Column(members, result.labels[members]),
+        names.modularity: Column(members, result.community_modularity[members]),
+        names.confidence: Column(members, result.confidence[members]),
+    }
+    for view in views:
+        nodes, labels = parts[view].nodes, parts[view].labels
+        columns[names.of_view(view)] = Column(nodes[labels != NO_ID], labels[labels != NO_ID])
+    return columns
+
+
+def run_totals(result: Result) -> dict[str, Any]:
+    """What describes the run as a whole, as plain values, for a run record or ``G.graph``."""
+    return {
+        "nodes": len(result.nodes),
+        "communities": len(np.unique(result.labels[result.labels != NO_ID])),
+        "modularity": float(result.modularity),
+        "view_weights": {view: float(weight) for view, weight in result.view_weights.items()},
+        "view_modularity": {view: float(score) for view, score in result.view_modularity.items()},
+        "settings": result.settings,
+    }
+
+
+def protect_inputs(written: Iterable[str], inputs: Collection[str]) -> None:
+    """Refuse to write over the key or a property that the graph is read from, whatever `overwrite` says."""
+    for name in written:
+        if name in inputs:
+            raise InputError(
+                f"the property {name!r} is the key or an input of this run, and is never written; "
+                "choose another name for property"
+            )
+
+
+def protect_foreign(foreign: Collection[str], overwrite: bool) -> None:
+    """Refuse to write over properties that the nodes have and no earlier run recorded as ours."""
+    if foreign and not overwrite:
+        raise RefusedError(
+            f"the nodes already have {', '.join(map(repr, sorted(foreign)))}, which graphcomm did not write; "
+            "choose another name for property, or pass overwrite=True (--overwrite) to replace the values"
+        )

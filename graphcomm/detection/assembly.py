@@ -1,0 +1,108 @@
+"""Turn a method's solution into a result in the user's terms."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphcomm.data.graph import MultiViewGraph
+from graphcomm.data.ids import as_partition, compact, inverse, number_by_size
+from graphcomm.data.result import Result, ViewLabels, ViewPart
+from graphcomm.detection.options import DetectOptions
+from graphcomm.inference.constraints import Constraints
+from graphcomm.inference.posterior import posterior
+from graphcomm.inference.problem import Problem, Solution
+from graphcomm.kernels.quality import Tally, tally
+from graphcomm.kernels.runtime import run_threads
+
+_NOBODY = np.empty(0, np.int32)
+
+
+def without_edges(
+    graph: MultiViewGraph,
+    options: DetectOptions,
+    constraints: Constraints,
+    linked: np.ndarray = _NOBODY,
+    found: np.ndarray = _NOBODY,
+) -> Result:
+    """The result as far as no edge bears on it, given the labels `found` for the `linked` nodes.
+
+    A node with no edge is alone, unless a must-link says otherwise.
+    """
+    n_nodes = len(graph.nodes)
+    bundles = constraints.bundles(n_nodes) if len(constraints.must_link) else np.arange(n_nodes)
+    of_bundle = np.arange(n_nodes) + found.max(initial=-1) + 1
+    of_bundle[bundles[linked]] = found
+    labels = number_by_size(of_bundle[bundles[graph.order]], options.min_size)[inverse(graph.order)]
+    return Result(
+        nodes=graph.nodes,
+        labels=labels,
+        view_labels=ViewLabels(n_nodes, dict.fromkeys(graph.views, ViewPart(_NOBODY, labels[:0]))),
+        view_weights=dict.fromkeys(graph.views, 0.0),
+        modularity=0.0,
+        view_modularity=dict.fromkeys(graph.views, 0.0),
+        community_modularity=np.zeros(n_nodes),
+        confidence=(labels != -1).astype(float),
+        resolution=1.0,
+        settings=options.settings(),
+        n_jobs=options.n_jobs,
+        next_id=int(labels.max(initial=-1)) + 1,
+        next_view_ids=dict.fromkeys(graph.views, 0),
+        graph=graph,
+    )
+
+
+def assemble(
+    graph: MultiViewGraph,
+    problem: Problem,
+    solution: Solution,
+    options: DetectOptions,
+    constraints: Constraints,
+) -> Result:
+    result = without_edges(graph, options, constraints, problem.positions, solution.labels)
+    partition = as_partition(result.labels)
+    linked = partition[problem.positions]
+
+    def describe(index: int) -> tuple[ViewPart, Tally, float]:
+        view = problem.views[index]
+        positions, consensus = problem.positions[view.nodes], tally(view, linked[view.nodes])
+        own, modularity = result.labels[positions], consensus.modularity
+        if solution.view_labels is not None:
+            own = number_by_size(solution.view_labels[index], options.min_size)
+            modularity = tally(view, as_partition(own)).modularity
+        nodes = graph.views[problem.names[index]].nodes
+        in_order = own if np.array_equal(positions, nodes) else own[np.argsort(positions)]
+        return ViewPart(nodes, in_order), consensus, modularity
+
+    own_parts, tallies, modularities = zip(*run_threads(describe, range(len(problem.views))), strict=True)
+    parts = result.view_labels.parts | dict(zip(problem.names, own_parts, strict=True))
+    terms = Tally.sum(tallies, int(partition.max()) + 1).terms
+    weights = solution.calibration.weights if problem.view_weights is None else problem.view_weights
+    weights = (weights / weights.max()).tolist()
+    if solution.confidence is None:
+        network = solution.calibration.network
+        result.confidence[problem.positions] *= posterior(
+            network, compact(linked, len(partition))[1]
+        ).confidence
+    else:
+        result.confidence[problem.positions] *= solution.confidence(solution.labels)
+    return replace(
+        result,
+        view_labels=ViewLabels(len(graph.nodes), parts),
+        view_weights=result.view_weights | dict(zip(problem.names, weights, strict=True)),
+        modularity=float(terms.sum()),
+        view_modularity=result.view_modularity | dict(zip(problem.names, modularities, strict=True)),
+        community_modularity=terms[partition],
+        resolution=float(solution.calibration.resolution),
+        converged=solution.converged,
+        details=solution.details | _exemplars(result, problem, solution),
+        next_view_ids={name: int(part.labels.max(initial=-1)) + 1 for name, part in parts.items()},
+    )
+
+
+def _exemplars(result: Result, problem: Problem, solution: Solution) -> dict[str, list]:
+    """As node ids, in the order of their communities."""
+    if solution.exemplars is None:
+        return {}
+    positions = problem.positions[solution.exemplars(solution.labels)]
+    positions = positions[result.labels[positions] != -1]
+    return {"exemplars": [result.nodes[at] for at in positions[np.argsort(result.labels[positions])]]}

@@ -1,1 +1,0 @@
-"""The algorithms that methods are built from. They see only arrays."""

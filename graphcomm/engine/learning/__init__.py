@@ -1,1 +1,0 @@
-"""What graphcomm learns from the graph so that users need not tune it."""

@@ -1,7 +1,0 @@
-"""The Leiden algorithm (Traag, Waltman and van Eck 2019), threaded and deterministic."""
-
-from graphcomm.engine.leiden.aggregation import aggregate
-from graphcomm.engine.leiden.components import split_disconnected
-from graphcomm.engine.leiden.driver import Seed, leiden, polish
-
-__all__ = ["Seed", "aggregate", "leiden", "polish", "split_disconnected"]

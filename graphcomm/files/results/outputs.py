@@ -1,0 +1,100 @@
+"""A result as columns with a row per node, which every output format shares."""
+
+import logging
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from graphcomm.api.communities import Communities
+from graphcomm.data.properties import MAX_DEFAULT_VIEWS, PropertyNames, run_totals
+from graphcomm.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+NAMES = PropertyNames("community")
+COUNTER = "next_id"
+
+# A spreadsheet takes these for the start of a formula, unless a quote comes first. Text that already has
+# quotes there gets one more, so that removing one always gives the text back. Negative numbers are harmless.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@＝＋＠－]|\s*-(?!\d+(?:\.\d+)?\Z))")
+
+
+def defused(text: str) -> str:
+    """Text that a spreadsheet will not run."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def undefused(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+@dataclass(frozen=True)
+class Output:
+    result: Communities
+    write_views: Iterable[str] | None = None
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """The node ids as text."""
+        ids = list(map(str, self.result.nodes))
+        if len(set(ids)) < len(ids):
+            raise InputError(
+                "two nodes have the same id as text, as 1 and '1' do; write JSON, which keeps types"
+            )
+        return ids
+
+    @cached_property
+    def names(self) -> list[str | None] | None:
+        """Display names, if any node has one."""
+        names = self.result.graph.names if self.result.graph else None
+        return list(map(names.get, self.result.nodes)) if names else None
+
+    @cached_property
+    def numbers(self) -> dict[str, np.ndarray]:
+        """The numeric columns of `Communities.to_frame`, for the chosen views."""
+        result = self.result
+        views = NAMES.chosen_views(result.view_labels, self.write_views)
+        if self.write_views is None and len(result.view_labels) > MAX_DEFAULT_VIEWS:
+            logger.warning(
+                "Past %d views, only those in write_views (--write-view) get a column", MAX_DEFAULT_VIEWS
+            )
+        return {
+            "community": result.labels,
+            "confidence": result.confidence,
+            "modularity": result.community_modularity,
+        } | {NAMES.of_view(view): result.view_labels[view] for view in views}
+
+    @cached_property
+    def numbers_with_counter(self) -> dict[str, np.ndarray]:
+        """`numbers` for formats without totals, and the next free id where the ids no longer show it."""
+        result = self.result
+        counted = [(result.next_id, result.labels)] + [
+            (result.next_view_ids.get(view, 0), part.labels)
+            for view, part in result.view_labels.parts.items()
+            if NAMES.of_view(view) in self.numbers
+            and not np.array_equal(part.labels, result.labels[part.nodes])
+        ]
+        if all(counter <= int(ids.max(initial=-1)) + 1 for counter, ids in counted):
+            return self.numbers
+        next_id = max([result.next_id, *result.next_view_ids.values()])
+        return self.numbers | {COUNTER: np.full(len(result.nodes), next_id, np.int64)}
+
+    def totals(self) -> dict[str, Any]:
+        """The run as a whole, with what a later run needs to keep the ids."""
+        result = self.result
+        return {
+            "format_version": FORMAT_VERSION,
+            **run_totals(result),
+            "resolution": float(result.resolution),
+            "converged": bool(result.converged),
+            "has_structure": bool(result.has_structure),
+            "notes": list(result.graph.notes) if result.graph else [],
+            "fingerprint": result.fingerprint,
+            "next_id": int(result.next_id),
+            "next_view_ids": {view: int(counter) for view, counter in result.next_view_ids.items()},
+        }

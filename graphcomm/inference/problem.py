@@ -1,0 +1,99 @@
+"""What a method is given, what is learned for it, and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from graphcomm.data.view import View
+from graphcomm.inference.constraints import Constraints
+from graphcomm.kernels.network import Network
+from graphcomm.kernels.stack import Stack
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Problem:
+    """A graph and its options as arrays. Nodes and views are in canonical order, and none is empty.
+
+    Attributes:
+        positions: Where each node is among the graph's. Every node is in at least one view.
+        names: The names of `views`.
+        views: As they went in.
+        stack: The views as methods see them: damped where their weights are to be learned.
+        n_communities: The count that the consensus must have, at most `n_nodes`.
+        view_counts: The same for each view's own partition.
+        resolution: None to learn it.
+        view_weights: Factors on each view's input weights; None to learn them.
+        constraints: The caller enforces them on the consensus that a method returns.
+        start: Labels to start from, -1 for a node that has none.
+        view_starts: The same for each view, by the view's own numbering.
+        parameters: The method's own options.
+    """
+
+    positions: np.ndarray
+    names: list[str]
+    views: list[View]
+    stack: Stack
+    n_communities: int | None = None
+    view_counts: dict[str, int] = field(default_factory=dict)
+    resolution: float | None = None
+    view_weights: np.ndarray | None = None
+    constraints: Constraints = field(default_factory=Constraints)
+    start: np.ndarray | None = None
+    view_starts: dict[str, np.ndarray] = field(default_factory=dict)
+    seed: int = 0
+    parameters: Any = None
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.positions)
+
+    @property
+    def n_edges(self) -> int:
+        return sum(view.n_edges for view in self.views)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """All that is learned about a graph, or that the user gave in its place.
+
+    Attributes:
+        weights: Per view, as `Stack.mix` takes them.
+        network: The sum of the views under those weights.
+        on_plateau: Whether the graph has a natural scale at `resolution`.
+        hint: A partition that was found on the way.
+        view_resolutions: Of the views' own partitions, by name.
+        trust: Per view, how far it borrows from others.
+    """
+
+    weights: np.ndarray
+    network: Network
+    resolution: float = 1.0
+    on_plateau: bool = False
+    hint: np.ndarray | None = None
+    view_resolutions: dict[str, float] = field(default_factory=dict)
+    trust: dict[str, dict[str, float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A method's answer. Labels are non-negative, in any numbering.
+
+    Constraints and warm starts may still change the labels, so what depends on them is a function of them.
+
+    Attributes:
+        calibration: The one that the method was given, with what it learned itself.
+        view_labels: Per view, by the view's own numbering; None where the method has only a consensus.
+        confidence: None for the planted-partition posterior on the weighted views.
+        exemplars: Gives the node that stands for each community.
+        details: Passed on to the result as they are.
+    """
+
+    labels: np.ndarray
+    calibration: Calibration
+    view_labels: list[np.ndarray] | None = None
+    converged: bool = True
+    confidence: Callable[[np.ndarray], np.ndarray] | None = None
+    exemplars: Callable[[np.ndarray], np.ndarray] | None = None
+    details: dict[str, Any] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Graphs from what is already in memory: tables, adjacency matrices and features."""

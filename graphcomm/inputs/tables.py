@@ -1,0 +1,203 @@
+"""Graphs from tables of edges or of memberships."""
+
+from collections.abc import Callable, Hashable, Iterable, Set
+from itertools import zip_longest
+from numbers import Real
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from graphcomm.data.build import edge_view, group_view, split_rows
+from graphcomm.data.graph import MultiViewGraph, listed_ids, view_names
+from graphcomm.data.ids import canonical_order, inverse
+from graphcomm.data.view import View
+from graphcomm.errors import InputError, unknown
+
+
+def from_edges(
+    table: Any,
+    source: Hashable = "source",
+    target: Hashable = "target",
+    view: Hashable | None = "view",
+    weight: Hashable | None = "weight",
+    *,
+    nodes: Iterable[Hashable] | None = None,
+    name: str = "all",
+) -> MultiViewGraph:
+    """A graph from a table with a row per edge.
+
+    Direction is ignored and parallel edges add up. Rows without a view are left out, and counted in
+    the graph's `notes`.
+
+    Args:
+        table: A DataFrame, an Arrow table, a mapping of columns, or a list of records.
+        source, target: The columns that hold an edge's ends.
+        view: The column that names the view. The default may be absent, and None ignores it.
+        weight: The column of weights, likewise. None or ``pd.NA`` is 1; NaN is an error.
+        nodes: Ids to include even if no edge mentions them.
+        name: The name of the one view that a table without a view column gives.
+    """
+    frame = _as_frame(table, (source, target, view, weight))
+    ids, (sources, targets) = _positions([_column(frame, source), _column(frame, target)], nodes)
+    return _split(frame, ids, edge_view, sources, targets, _optional(frame, view, "view"), weight, str(name))
+
+
+def from_affiliations(
+    table: Any,
+    node: Hashable = "node",
+    group: Hashable = "group",
+    view: Hashable | None = "view",
+    weight: Hashable | None = "weight",
+    *,
+    nodes: Iterable[Hashable] | None = None,
+    name: str | None = None,
+) -> MultiViewGraph:
+    """A graph from a table with a row per membership, such as an author of a paper.
+
+    A group of s distinct members links each pair by 1/(s-1). The pairs of a large group are never
+    listed, so memory follows the rows.
+
+    Args:
+        table: A DataFrame, an Arrow table, a mapping of columns, or a list of records.
+        node, group: The columns that hold the member and what it belongs to.
+        view: The column that names the view. The default may be absent, and None ignores it.
+        weight: The column that says how strongly a node belongs, likewise. With it, repeated rows add up.
+        nodes: Ids to include even if no row mentions them.
+        name: The name of the one view that a table without a view column gives; by default `group`.
+    """
+    frame = _as_frame(table, (node, group, view, weight))
+    ids, (members,) = _positions([_column(frame, node)], nodes)
+    groups = _codes(_column(frame, group))[0]
+    views = _optional(frame, view, "view")
+    return _split(frame, ids, group_view, members, groups, views, weight, str(name or group))
+
+
+def _as_frame(table: Any, columns: tuple[Hashable, ...]) -> pd.DataFrame:
+    if isinstance(table, pd.DataFrame):
+        return table
+    if isinstance(table, np.ndarray) and table.dtype.names:
+        return pd.DataFrame(table)
+    if hasattr(table, "__arrow_c_stream__"):
+        import pyarrow as pa
+
+        return pa.table(table).to_pandas(types_mapper=pd.ArrowDtype)
+    try:
+        # NetworkX's ``G.edges`` has items, but is a set of rows.
+        by_column = (
+            table if hasattr(table, "items") and not isinstance(table, Set) else _transposed(table, columns)
+        )
+        # Left to infer, pandas would turn the id 1 beside 2.5 into 1.0, and None into NaN.
+        return pd.DataFrame({key: _as_given(values) for key, values in by_column.items()}, copy=False)
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"expected a DataFrame, equally long columns or a list of records, got {type(table).__name__} "
+            f"({error}); for a file, use read"
+        ) from None
+
+
+def _transposed(table: Any, columns: tuple[Hashable, ...]) -> dict[Hashable, Any]:
+    """Records as columns. Plain rows hold those of `columns` that are not None, in that order."""
+    rows = table.tolist() if isinstance(table, np.ndarray) else table
+    rows = [row._asdict() if hasattr(row, "_asdict") else row for row in rows]
+    named = [column for column in columns if column is not None]
+    if not rows:
+        return {column: [] for column in named}
+    if isinstance(rows[0], str):
+        raise TypeError("this is text")
+    if hasattr(rows[0], "keys"):
+        keys = dict.fromkeys(key for row in rows for key in row.keys())  # noqa: SIM118 (records iterate values)
+        return {key: [row.get(key) for row in rows] for key in keys}
+    values = list(zip_longest(*rows))
+    if len(values) == 3 and named[2:] == ["view", "weight"] and any(isinstance(x, Real) for x in values[2]):
+        raise InputError(
+            "the third value of each row may be a weight or a view; "
+            "pass view=None if it is a weight, or weight=None if it is a view"
+        )
+    return dict(zip(named, values, strict=False))
+
+
+def _as_given(values: Any) -> Any:
+    return np.fromiter(values, object, len(values)) if isinstance(values, list | tuple) else values
+
+
+def _column(frame: pd.DataFrame, column: Hashable) -> pd.Series:
+    if not isinstance(column, Hashable) or column not in frame.columns:
+        raise unknown("column", column, frame.columns)
+    if isinstance(values := frame[column], pd.DataFrame):
+        raise InputError(f"the table has several columns named {column!r}; rename all but one")
+    return values
+
+
+def _optional(frame: pd.DataFrame, column: Hashable | None, default: str) -> pd.Series | None:
+    """A column that may be absent under its default name, but not under one that the caller chose."""
+    return None if column is None or (column == default and column not in frame) else _column(frame, column)
+
+
+def _codes(values: pd.Series, *, complete: bool = True) -> tuple[np.ndarray, list[Hashable]]:
+    """Each row's position among the column's distinct values, and those values. A gap is -1."""
+    try:
+        codes, distinct = values.factorize()
+    except (TypeError, NotImplementedError) as error:
+        raise InputError(f"column {values.name!r} must hold numbers, strings or tuples: {error}") from None
+    if complete and len(gaps := np.flatnonzero(codes < 0)):
+        raise InputError(
+            f"column {values.name!r} has no value in {len(gaps):,} rows "
+            f"(first: row {values.index[gaps[0]]}); fill or drop them"
+        )
+    return codes, distinct.tolist()
+
+
+def _positions(
+    columns: list[pd.Series], extra: Iterable[Hashable] | None
+) -> tuple[list[Hashable], list[np.ndarray]]:
+    """All ids in canonical order, and each column as positions among them."""
+    coded = [_codes(column) for column in columns]
+    seen: list[Hashable] = [node for _, distinct in coded for node in distinct]
+    seen += [] if extra is None else listed_ids(extra)
+    codes, ids = pd.factorize(np.fromiter(seen, object, len(seen)))
+    order = canonical_order(ids.tolist())
+    per_column = np.split(inverse(order)[codes], np.cumsum([len(distinct) for _, distinct in coded]))
+    return ids[order].tolist(), [where[rows] for where, (rows, _) in zip(per_column, coded, strict=False)]
+
+
+def _weights(column: pd.Series | None) -> np.ndarray | None:
+    """The weights, with 1 where one is missing. A NaN stays, to be refused."""
+    if column is None:
+        return None
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
+        return column.to_numpy()
+    if column.dtype.kind in "biuf":
+        return column.to_numpy(np.float64, na_value=1.0)
+    return column.to_numpy(object)
+
+
+def _split(
+    frame: pd.DataFrame,
+    ids: list[Hashable],
+    build: Callable[..., View],
+    first: np.ndarray,
+    second: np.ndarray,
+    views: pd.Series | None,
+    weight: Hashable | None,
+    name: str,
+) -> MultiViewGraph:
+    weights = _weights(_optional(frame, weight, "weight"))
+    if views is None:
+        return MultiViewGraph(ids, {name: build(name, ids, first, second, weights)})
+    codes, values = _codes(views, complete=False)
+    unnamed, *rows_of_views = split_rows(codes + 1, len(values) + 1)
+    if len(unnamed) and not values:
+        raise InputError(f"column {views.name!r} is empty; fill it, or pass view=None for a single view")
+    if len(unnamed) and all(isinstance(value, float) and value.is_integer() for value in values):
+        values = [int(cast(float, value)) for value in values]  # A gap has made pandas read 2019 as 2019.0.
+    built = {
+        name: build(name, ids, first[rows], second[rows], None if weights is None else weights[rows])
+        for name, rows in sorted(
+            zip(view_names(values), rows_of_views, strict=True), key=lambda pair: pair[0]
+        )
+    }
+    notes = (f"{len(unnamed):,} rows have no {views.name!r} and were left out",) if len(unnamed) else ()
+    return MultiViewGraph(ids, built, notes=notes)

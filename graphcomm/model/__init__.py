@@ -1,1 +1,0 @@
-"""What flows through graphcomm: graphs in, communities out."""

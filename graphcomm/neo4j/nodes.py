@@ -1,0 +1,203 @@
+"""The selected nodes: their keys, their properties, and the internal ids that stand for them while reading.
+
+Relationships are read as pairs of internal ids, which costs the server a fraction of reading two keys each.
+Neo4j gives a deleted node's id to a later one, so ids are matched to keys before the relationships are read
+and again after. An id that has the same key both times had it in between.
+"""
+
+from array import array
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import Any, TypeVar
+
+import numpy as np
+
+from graphcomm.data.ids import canonical_order
+from graphcomm.errors import InputError
+from graphcomm.neo4j.catalog import Catalog
+from graphcomm.neo4j.connection import Connection
+from graphcomm.neo4j.keys import check_key_is_set, key_of
+from graphcomm.neo4j.pages import Page, Pager, by_count, sliced, thread_pool
+from graphcomm.neo4j.queries import Cypher, condition, query, quote
+from graphcomm.neo4j.selection import Selection
+
+T = TypeVar("T")
+
+# A collected node takes the server's memory of about this many values.
+_NODE_WIDTH = 2
+# Keeps all threads busy on a graph that would fit in one page.
+_MAX_SEEKS = 25_000
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """The `keys` in canonical order, each node's internal id, and how many nodes have the label."""
+
+    selection: Selection
+    keys: list[Hashable]
+    ids: np.ndarray
+    labelled: int
+
+    @cached_property
+    def by_id(self) -> np.ndarray:
+        return np.argsort(self.ids)
+
+    @cached_property
+    def stored_order(self) -> np.ndarray:
+        """The ids, ascending: the order in which the server reads them fastest."""
+        return self.ids[self.by_id]
+
+    def positions(self, ids: np.ndarray) -> np.ndarray:
+        """The position in `keys` of each internal id, or -1 where it is not selected."""
+        if self._table is not None:
+            return self._table.take(ids - (self.stored_order[0] - 1), mode="clip")
+        found = self.by_id.take(np.searchsorted(self.stored_order, ids), mode="clip")
+        return np.where(self.ids[found] == ids, found, -1).astype(np.int32)
+
+    @cached_property
+    def _table(self) -> np.ndarray | None:
+        """Positions by id with a -1 at each end, unless the ids are so sparse that searching is better."""
+        offsets = self.ids - (self.stored_order[0] - 1)
+        if offsets.max() > 32 * len(self.ids):
+            return None
+        table = np.full(offsets.max() + 2, -1, np.int32)
+        table[offsets] = np.arange(len(self.ids))
+        return table
+
+
+def select_nodes(pager: Pager, selection: Selection, labelled: int) -> Nodes:
+    """Read the ids and keys of the selected nodes, of the `labelled` that there are."""
+    label, key, where, parameters = selection.label, selection.key, selection.where, selection.parameters
+    ids, (keys,) = scan_nodes(pager, label, labelled, [key_of(key)], where, parameters)
+    if not set(map(type, keys)) <= {int, str}:
+        keys = [hashable(value) for value in keys]
+        usable = np.array([value is not None and value == value for value in keys])
+        if not usable.all():
+            check_key_is_set(pager.connection, label, key, where, parameters)
+            # The server knows of no such node, so these were deleted under the scan.
+            ids, keys = ids[usable], objects(keys)[usable].tolist()
+    if len(set(keys)) < len(keys):
+        _refuse_flags_beside_numbers(keys, selection)
+        # Keys were checked to be unique, so a node was deleted and made again under the scan.
+        latest = dict(zip(keys, ids.tolist(), strict=True))
+        ids, keys = integers(list(latest.values())), list(latest)
+    order = canonical_order(keys)
+    return Nodes(selection, objects(keys)[order].tolist(), ids[order], labelled)
+
+
+def _refuse_flags_beside_numbers(keys: list[Any], selection: Selection) -> None:
+    """Neo4j tells true from 1 and false from 0, and Python does not."""
+    for flag in {key for key in keys if type(key) is bool} & {key for key in keys if type(key) is not bool}:
+        value, label = key_of(selection.key), quote(selection.label)
+        raise InputError(
+            f"the {selection.label!r} keys {str(bool(flag)).lower()} and {int(flag)} are one id in Python; "
+            f"run: MATCH (n:{label}) WHERE {value} IN [true, false] SET {value} = toString({value})"
+        )
+
+
+def reread_nodes(pager: Pager, nodes: Nodes, display: str | None) -> tuple[np.ndarray, dict[Hashable, str]]:
+    """Which nodes are still there under the same key; and their names, by an expression of ``n``."""
+    same, known = np.zeros(len(nodes.keys), np.bool_), objects(nodes.keys)
+    names: dict[Hashable, str] = {}
+
+    def compare(positions: np.ndarray, columns: list[list[Any]]) -> None:
+        before = known[positions].tolist()
+        same[positions] = before == columns[0] or [
+            a == hashable(b) for a, b in zip(before, columns[0], strict=True)
+        ]
+        if display:
+            named = zip(before, columns[1], same[positions].tolist(), strict=True)
+            names.update({key: str(name) for key, name, kept in named if kept and name is not None})
+
+    expressions = [key_of(nodes.selection.key), *([display] if display else [])]
+    if nodes.selection.where:
+        seek_nodes(pager, nodes, expressions, compare, len(expressions))
+    else:  # A scan costs half as much a node.
+        ids, columns = scan_nodes(pager, nodes.selection.label, nodes.labelled, expressions)
+        known_before = (positions := nodes.positions(ids)) >= 0
+        if not known_before.all():
+            columns = [list(compress(column, known_before)) for column in columns]
+        compare(positions[known_before], columns)
+    return same, names
+
+
+def read_properties(
+    connection: Connection, label: str, key: str, properties: Sequence[str]
+) -> tuple[list[Hashable], dict[str, list[Any]]]:
+    """The keys of a label's nodes, and for each property a list beside them, with None where it is absent."""
+    labelled = Catalog(connection).count_nodes(label)
+    expressions = [key_of(key), *map(property_of, properties)]
+    with thread_pool() as pool:
+        _, (keys, *columns) = scan_nodes(Pager(connection, pool), label, labelled, expressions)
+    return [hashable(value) for value in keys], dict(zip(properties, columns, strict=True))
+
+
+def scan_nodes(
+    pager: Pager,
+    label: str,
+    labelled: int,
+    expressions: Sequence[str] = (),
+    where: str | None = None,
+    parameters: dict[str, Any] | None = None,
+) -> tuple[np.ndarray, list[list[Any]]]:
+    """The ids of the nodes of a label for which `where` holds, and a list per expression of ``n``."""
+
+    def read(page: Page) -> Any:
+        places = {"slice": page.holds("n"), "where": condition(where), "columns": _columns(expressions)}
+        text = query("read/scan_nodes", label=label, **places)
+        return pager.connection.read(text, (parameters or {}) | page.parameters)[0]
+
+    width = _NODE_WIDTH + len(expressions)
+    first, *others = pager.fitting(lambda rows: pager.map(read, sliced(labelled, rows)), width)
+    for record in others:
+        for column, more in zip(first, record, strict=True):
+            column.extend(more)
+    return integers(first[0]), list(first[1:])
+
+
+def seek_nodes(
+    pager: Pager,
+    nodes: Nodes,
+    expressions: Sequence[str],
+    take: Callable[[np.ndarray, list[list[Any]]], T],
+    width: int,
+    where: str | None = None,
+    parameters: dict[str, Any] | None = None,
+) -> list[T]:
+    """Call `take` on each page's positions and columns, which hold `width` values a node."""
+    text = query(
+        "read/seek_nodes", label=nodes.selection.label, where=condition(where), columns=_columns(expressions)
+    )
+
+    def read(page: Page) -> T:
+        ids, *columns = pager.connection.read(text, (parameters or {}) | page.parameters)[0]
+        return take(nodes.positions(integers(ids)), columns)
+
+    return pager.fitting(
+        lambda rows: pager.map(read, by_count(nodes.stored_order, min(rows, _MAX_SEEKS))), _NODE_WIDTH + width
+    )
+
+
+def property_of(name: str, variable: str = "n") -> Cypher:
+    return Cypher(f"{variable}.{quote(name)}")
+
+
+def integers(values: list[int]) -> np.ndarray:
+    return np.frombuffer(array("q", values), np.int64)
+
+
+def objects(values: Sequence[Any]) -> np.ndarray:
+    """An array of the values as they are: lists stay lists, and 1 beside "1" stays a number."""
+    return np.fromiter(values, object, len(values))
+
+
+def hashable(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _columns(expressions: Sequence[str]) -> Cypher:
+    return Cypher(
+        "".join(f", [n IN nodes | {expression}] AS column{i}" for i, expression in enumerate(expressions))
+    )

@@ -1,0 +1,140 @@
+"""The steps of a read: check, nodes, views, and the nodes once more."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import neo4j
+
+from graphcomm.data.graph import MultiViewGraph, view_names
+from graphcomm.errors import InputError
+from graphcomm.guards import memory
+from graphcomm.guards.validation import validated
+from graphcomm.methods import METHODS
+from graphcomm.neo4j.catalog import Catalog, node
+from graphcomm.neo4j.connection import TRANSACTION_SECONDS, Connection
+from graphcomm.neo4j.keys import check_key_is_unique
+from graphcomm.neo4j.nodes import property_of, reread_nodes, select_nodes
+from graphcomm.neo4j.pages import THREADS, Pager, thread_pool
+from graphcomm.neo4j.read.links import EVERY_TYPE, LinkView, expected_rows
+from graphcomm.neo4j.read.source import Source
+from graphcomm.neo4j.read.views import NamedView, check_user_cypher, read_views, require_edges
+from graphcomm.neo4j.selection import RelationshipView, Selection, ViewSpec
+
+logger = logging.getLogger(__name__)
+
+# Scans by type are the fastest way to read, but the server takes about 20 ms to plan each type's queries.
+MANY_TYPES = 32
+
+
+def from_neo4j(
+    driver: neo4j.Driver,
+    label: str,
+    key: str = "id",
+    views: Sequence[str | Mapping[str, Any]] | None = None,
+    where: str | None = None,
+    database: str | None = None,
+    *,
+    parameters: Mapping[str, Any] | None = None,
+    display: str | None = None,
+    timeout: float = TRANSACTION_SECONDS,
+) -> MultiViewGraph:
+    """A graph of the nodes that have `label`, read over Bolt with plain Cypher. Nothing is written.
+
+    Args:
+        driver: An open driver. It stays open.
+        label: The label of the nodes.
+        key: The indexed property that identifies a node, or ``"elementId()"``.
+        views: By default, each relationship type between the nodes. Otherwise a list of these:
+
+            - ``"CITES"``: a relationship type.
+            - ``{"type": "COAUTHOR", "split_by": "venue", "weight": "papers"}``: a view per venue.
+            - ``{"type": "WROTE", "via": "Paper", "split_by": "venue"}``: nodes that share a Paper, a view per
+              venue. If venues are nodes, split by ``{"type": "IN", "label": "Venue", "property": "name"}``.
+            - ``{"type": "WROTE", "via": "Paper", "group_by": "venue"}``: nodes that share a venue, each
+              weighted by their papers there.
+            - ``{"features": "embedding"}``: nearest neighbours by a list of numbers.
+            - ``{"cypher": "..."}``: rows of ``source, target`` or ``node, group``, as keys, with ``view`` and
+              ``weight`` if wanted.
+
+            Each may have a ``name`` (a prefix, if split), ``only`` (the values to keep), ``parameters``,
+            and a ``where`` about the relationship ``r`` and the shared node ``via``.
+        where: A Cypher predicate about ``n`` that selects among the nodes, such as ``"n.active"``.
+        database: By default, the user's home database.
+        parameters: The values of ``$parameters`` in any `where` or Cypher view.
+        display: The property that names a node in reports. By default ``name``, or else ``title``.
+        timeout: The seconds that one transaction may take.
+
+    >>> from_neo4j(driver, "Author", views=[{"type": "WROTE", "via": "Paper"}])  # doctest: +SKIP
+    """
+    given = {"label": label, "key": key, "views": views, "where": where, "display": display}
+    selection = validated(Selection, given | {"parameters": parameters})
+    return read_selection(Connection(driver, database, timeout), selection)
+
+
+def read_selection(
+    connection: Connection, selection: Selection, method: str = "leiden", n_jobs: int = -1
+) -> MultiViewGraph:
+    """Check the selection, refuse it if `method` could not run on it in memory, and read it."""
+    catalog = Catalog(connection)
+    labelled = catalog.count_nodes(selection.label)
+    check_key_is_unique(connection, selection.label, selection.key)
+    check_user_cypher(connection, selection)
+    display = _display(catalog, selection)
+    if not selection.where:
+        memory.require(METHODS[method].peak_bytes(labelled, 0), f"a graph of {labelled:,} nodes")
+    logger.info("Reading %r nodes from Neo4j", selection.label)
+    with thread_pool() as pool:
+        pager = Pager(connection, pool)
+        nodes = select_nodes(pager, selection, labelled)
+        if not nodes.keys:
+            raise InputError(f"no {selection.label!r} node satisfies `where` {selection.where!r}")
+        source = Source(pager, catalog, nodes, method)
+        views = _read_all_views(source, n_jobs)
+        view_names(named.name for named in views)
+        same, names = reread_nodes(pager, nodes, display)
+    if changed := len(same) - int(same.sum()):
+        source.notes.append(
+            f"{changed:,} nodes were deleted or changed key during the read, and have no edges"
+        )
+    built = {named.name: named.among(same) if changed else named.view for named in views}
+    logger.info("Read %s nodes in %d views", f"{len(nodes.keys):,}", len(built))
+    return MultiViewGraph(nodes.keys, built, names, tuple(sorted(source.notes)))
+
+
+def _display(catalog: Catalog, selection: Selection) -> str | None:
+    """The expression for a node's display name, if there can be one."""
+    if selection.display:
+        catalog.require_property(selection.display, node(selection.label))
+        return property_of(selection.display)
+    known = [property_of(name) for name in ("name", "title") if catalog.has_property(name)]
+    return f"coalesce({', '.join(known)})" if known else None
+
+
+def _default_views(types: list[str]) -> Sequence[ViewSpec]:
+    return [RelationshipView(type=type) for type in types] if len(types) <= MANY_TYPES else [EVERY_TYPE]
+
+
+def _read_all_views(source: Source, n_jobs: int) -> list[NamedView]:
+    specs = source.nodes.selection.views or _default_views(source.catalog.types)
+    links = [spec for spec in specs if isinstance(spec, LinkView)]
+    # Each view has a thread that waits for its pages and builds it, while the pages of others are read.
+    with thread_pool(min(n_jobs, THREADS + 1) if n_jobs > 0 else THREADS + 1) as pool:
+        sizes = zip(links, pool.map(lambda spec: expected_rows(source, spec), links), strict=True)
+        source.require_memory(sum(rows for spec, rows in sizes if not (spec.where or spec.only)))
+        reading = {id(spec): pool.submit(read_views, source, spec, n_jobs) for spec in links}
+        # The other kinds can take long in one step, and on a pool's thread would hold up the exit.
+        found = [
+            reading[id(spec)].result() if id(spec) in reading else read_views(source, spec, n_jobs)
+            for spec in specs
+        ]
+    if source.nodes.selection.views:
+        for spec, views in zip(specs, found, strict=True):
+            require_edges(source, spec, views)
+        return [named for views in found for named in views]
+    if linked := [named for views in found for named in views if named.view.n_edges]:
+        return linked
+    raise InputError(
+        f"no relationship links two selected {source.label!r} nodes; name the views, such as "
+        '{"type": "WROTE", "via": "Paper"} for nodes that share one (`graphcomm inspect` suggests some)'
+    )

@@ -1,0 +1,56 @@
+"""What the readers of all kinds of view share."""
+
+import logging
+from dataclasses import dataclass, field
+from typing import Any
+
+from graphcomm.guards import memory
+from graphcomm.methods import METHODS
+from graphcomm.neo4j.catalog import Catalog
+from graphcomm.neo4j.connection import Connection
+from graphcomm.neo4j.nodes import Nodes
+from graphcomm.neo4j.pages import Pager
+from graphcomm.neo4j.selection import ViewSpec
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Source:
+    """One read of one selection, for a run of `method`. `notes` collects what was left out."""
+
+    pager: Pager
+    catalog: Catalog
+    nodes: Nodes
+    method: str
+    notes: list[str] = field(default_factory=list)
+    _rows: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def connection(self) -> Connection:
+        return self.pager.connection
+
+    @property
+    def label(self) -> str:
+        return self.nodes.selection.label
+
+    @property
+    def share(self) -> float:
+        """The selected part of the label's nodes."""
+        return min(1.0, len(self.nodes.keys) / self.nodes.labelled)
+
+    def parameters(self, spec: ViewSpec) -> dict[str, Any]:
+        return self.nodes.selection.parameters | spec.parameters
+
+    def require_memory(self, n_edges: int) -> None:
+        n_nodes = len(self.nodes.keys)
+        needed = METHODS[self.method].peak_bytes(n_nodes, n_edges)
+        memory.require(needed, f"a graph of {n_nodes:,} nodes and {n_edges:,} edges")
+
+    def tally(self, spec: ViewSpec, n_rows: int) -> None:
+        """Note that a view has `n_rows` so far. This stops a read whose size could not be told beforehand."""
+        self._rows[id(spec)] = n_rows
+        total = sum(self._rows.copy().values())
+        if total >= 1_000_000:
+            logger.info("Read %s relationships so far", f"{total:,}")
+        self.require_memory(total)

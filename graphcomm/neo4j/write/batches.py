@@ -1,0 +1,123 @@
+"""Sending updates in batches, on a few threads."""
+
+import logging
+import threading
+import time
+from collections.abc import Hashable, Sequence
+from queue import SimpleQueue
+
+import numpy as np
+
+from graphcomm.neo4j.connection import TransactionTooLargeError
+from graphcomm.neo4j.keys import key_of
+from graphcomm.neo4j.queries import Cypher, query, quote
+from graphcomm.neo4j.write.lease import RELEASE_SECONDS, Lease
+from graphcomm.neo4j.write.updates import Updates
+
+logger = logging.getLogger(__name__)
+
+BATCH_SIZE = 10_000
+# Under this many nodes, a transaction costs more than another thread saves.
+MIN_SHARE = 1_000
+
+
+def batch_query(label: str, key: str, updates: Updates) -> Cypher:
+    """The statement that writes one batch of `updates`."""
+    assignments = [f"n.{quote(name)} = $lists[{index}][row]" for index, name in enumerate(updates.dense)]
+    assignments += ["n += $maps[row]"] if updates.sparse else []
+    return query("write/batch", label=label, key=key_of(key, "n"), assignments=Cypher(", ".join(assignments)))
+
+
+class BatchWriter:
+    """Writes `updates` to the nodes that `keys` name. Each node gets all its changes in one transaction."""
+
+    def __init__(
+        self,
+        lease: Lease,
+        label: str,
+        key: str,
+        keys: Sequence[Hashable],
+        updates: Updates,
+        batch_size: int = BATCH_SIZE,
+    ) -> None:
+        self.lease, self.keys, self.updates, self.batch_size = lease, keys, updates, batch_size
+        self.statement = batch_query(label, key, updates)
+        self._keyless = query("write/clear_keyless", label=label, key=key_of(key, "n"))
+        self._lock = threading.Lock()
+
+    def clear(self, nodes: np.ndarray) -> int:
+        """The same as `write`, for nodes that only lose properties, and that need not have a key."""
+        cleared = self.write(nodes)
+        parameters = {"nulls": dict.fromkeys(self.updates.changed), "limit": min(self.batch_size, MIN_SHARE)}
+        more = cleared < len(nodes)
+        while more:
+            more = self.lease.write(self._keyless, parameters)[0]["cleared"]
+            cleared += more
+        return cleared
+
+    def write(self, nodes: np.ndarray) -> int:
+        """Write these of the updates' nodes, and return how many of them were still there."""
+        if not len(nodes):
+            return 0
+        n_threads = min(self.lease.writers, -(-len(nodes) // MIN_SHARE))
+        rounds = -(-len(nodes) // (n_threads * self.batch_size))
+        self._size = -(-len(nodes) // (n_threads * rounds))  # Equal shares, so that all finish together.
+        self._waiting = [nodes]
+        outcomes: SimpleQueue[tuple[int, int] | Exception] = SimpleQueue()
+        # Daemons, so that a batch which the server holds up cannot delay the exit. The lease fences it off.
+        threads = [
+            threading.Thread(target=self._work, args=[slot, outcomes], daemon=True)
+            for slot in range(1, n_threads + 1)
+        ]
+        sent = found = 0
+        try:
+            for thread in threads:
+                thread.start()
+            while sent < len(nodes):
+                if isinstance(outcome := outcomes.get(), Exception):
+                    raise outcome
+                sent, found = sent + outcome[0], found + outcome[1]
+                logger.info("Wrote %s of %s nodes", f"{sent:,}", f"{len(nodes):,}")
+        finally:
+            with self._lock:
+                self._size = 0
+            deadline = time.monotonic() + RELEASE_SECONDS
+            for thread in filter(threading.Thread.is_alive, threads):
+                thread.join(max(0.0, deadline - time.monotonic()))
+        return found
+
+    def _work(self, slot: int, outcomes: SimpleQueue) -> None:
+        try:
+            while len(batch := self._next_batch()):
+                try:
+                    outcomes.put((len(batch), self._send(batch, slot)))
+                except TransactionTooLargeError:
+                    if len(batch) == 1:
+                        raise
+                    self._shrink(batch)
+        except Exception as error:
+            outcomes.put(error)
+
+    def _next_batch(self) -> np.ndarray:
+        with self._lock:
+            if not self._waiting:
+                return self.updates.nodes[:0]
+            nodes = self._waiting.pop()
+            if len(nodes) > self._size:
+                self._waiting.append(nodes[self._size :])
+            return nodes[: self._size]
+
+    def _shrink(self, batch: np.ndarray) -> None:
+        with self._lock:
+            self._waiting.append(batch)
+            if self._size > len(batch) // 2:
+                self._size = self.batch_size = len(batch) // 2
+                logger.info("Neo4j ran out of transaction memory; trying batches of %d nodes", self._size)
+
+    def _send(self, nodes: np.ndarray, slot: int) -> int:
+        parameters = {
+            "keys": [self.keys[position] for position in nodes.tolist()],
+            "lists": self.updates.lists(nodes),
+            "maps": self.updates.maps(nodes) if self.updates.sparse else [],
+        }
+        return self.lease.write(self.statement, parameters, slot)[0]["found"]

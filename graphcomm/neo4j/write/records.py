@@ -1,0 +1,105 @@
+"""The ``(:GraphcommRun)`` nodes, one per run.
+
+Besides its totals, each record holds all that the next run must know: which properties are ours, and the
+id counters. So the latest one is enough, and the history before it can be cut.
+"""
+
+import json
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from graphcomm import __version__
+from graphcomm.api.communities import Communities
+from graphcomm.data.properties import run_totals
+from graphcomm.errors import InputError, RefusedError
+from graphcomm.guards.validation import validated
+from graphcomm.neo4j.connection import Connection
+from graphcomm.neo4j.queries import query
+
+FORMAT_VERSION = 1
+
+
+class Handover(BaseModel):
+    """What one run leaves for the next. The defaults describe a database that no run has written to."""
+
+    number: int = 0
+    status: str = "complete"
+    key: str = ""
+    properties: list[str] = []
+    next_id: int = 0
+    counted_views: list[str] = []
+    next_view_ids: list[int] = []
+    fingerprint: str | None = None
+    edges: int | None = None
+    edge_sample: list[int] = []
+    searched_afresh: bool = False
+    moving_share: float = 0.0
+    """The share of the labelled nodes that the run set out to move."""
+
+    @property
+    def was_cut_short(self) -> bool:
+        return self.status != "complete"
+
+
+def latest(connection: Connection, label: str, property: str) -> Handover:
+    """What the last run on this label and property left."""
+    found = connection.read(query("run/record_latest"), {"label": label, "property": property})
+    if not found:
+        return Handover()
+    record = found[0]["record"]
+    version = record.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise RefusedError(
+            f"the last run on {property!r} of :{label} left a record of format version {version}, and this "
+            f"graphcomm reads up to {FORMAT_VERSION}; upgrade it"
+        )
+    try:
+        return validated(Handover, record)
+    except InputError as error:
+        raise RefusedError(
+            f"the last (:GraphcommRun) record on {property!r} of :{label} is damaged ({error}); "
+            "mend or delete that node"
+        ) from None
+
+
+class Successor(NamedTuple):
+    """Another job, which has since written the properties `names` to nodes of ours."""
+
+    label: str
+    property: str
+    names: list[str]
+
+
+def successors(connection: Connection, label: str, property: str, last: Handover) -> list[Successor]:
+    """Jobs can want the same name on a node with two labels, or as `community` and `community_in` do.
+
+    On such nodes the name belongs to the job that ran last.
+    """
+    if not last.number:
+        return []
+    ours = {"label": label, "property": property, "number": last.number}
+    return [
+        Successor(*job)
+        for job in connection.read(query("run/record_successors"), ours)
+        if connection.read(query("write/shared_node", label=label, other=job["label"]))
+    ]
+
+
+def describe(result: Communities, handover: Handover) -> dict[str, Any]:
+    """The properties of a run's record. Neo4j stores no maps, so values by view become parallel lists."""
+    totals = run_totals(result)
+    views = list(result.view_weights)
+    return {
+        "format_version": FORMAT_VERSION,
+        "graphcomm_version": __version__,
+        **totals,
+        "method": result.settings.get("method"),
+        "resolution": float(result.resolution),
+        "views": views,
+        "view_weights": [totals["view_weights"][view] for view in views],
+        "view_modularity": [totals["view_modularity"][view] for view in views],
+        "settings": json.dumps(totals["settings"], ensure_ascii=False, default=str),
+        **(result.changes.counts() if result.changes else {}),
+        **handover.model_dump(exclude={"status"}),
+    }

@@ -1,0 +1,99 @@
+"""The options of a write to Neo4j, and its outcome."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
+
+from graphcomm.api.communities import Communities
+from graphcomm.data.changes import Changes
+from graphcomm.data.properties import run_totals
+from graphcomm.guards.validation import Count
+from graphcomm.neo4j.connection import RETRY_SECONDS, TRANSACTION_SECONDS
+from graphcomm.neo4j.selection import Name
+from graphcomm.neo4j.write.batches import BATCH_SIZE
+from graphcomm.neo4j.write.lease import LEASE_SECONDS, WRITERS
+from graphcomm.neo4j.write.updates import TOLERANCE
+
+_DAY = 86_400
+Share = Annotated[float, Field(ge=0, le=1, strict=True)]
+Seconds = Annotated[float, Field(gt=0, le=7 * _DAY, strict=True)]
+ViewNames = Annotated[list[Any], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
+
+
+class WriteOptions(BaseModel):
+    """See `graphcomm.enrich`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    label: Name
+    key: Name = "id"
+    property: Name = "community"
+    database: Name | None = None
+    write_views: ViewNames | None = None
+    dry_run: StrictBool = False
+    overwrite: StrictBool = False
+    max_change: Share | None = 0.5
+    tolerance: Share = TOLERANCE
+    history: Annotated[Count, Field(le=100_000)] = 100
+    batch_size: Count = BATCH_SIZE
+    writers: Annotated[Count, Field(le=32)] = WRITERS
+    timeout: Seconds = TRANSACTION_SECONDS
+    retry_seconds: Annotated[float, Field(ge=0, le=_DAY, strict=True)] = RETRY_SECONDS
+    lease_seconds: Seconds = LEASE_SECONDS
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run:
+    """What `enrich` or `to_neo4j` did.
+
+    Attributes:
+        result: The communities, under the ids that the database has.
+        changes: How they differ from the stored ones.
+        properties: The names of the properties that hold them.
+        nodes_to_write: The result's nodes on which a property had to change.
+        nodes_written: Those that were written: none in a dry run.
+        nodes_missing: The result's nodes that the database no longer had.
+        nodes_cleared: Nodes outside the selection that lost their properties, or would in a dry run.
+        number: The number of the run's record; None in a dry run.
+        repaired: Whether the run before this one had been cut short.
+        seconds: The time for "read", "detect" and "write".
+    """
+
+    result: Communities
+    changes: Changes
+    properties: list[str]
+    nodes_to_write: int
+    nodes_written: int = 0
+    nodes_missing: int
+    nodes_cleared: int
+    number: int | None = None
+    repaired: bool = False
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def dry_run(self) -> bool:
+        return self.number is None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the labels, as plain values."""
+        own = {name: value for name, value in vars(self).items() if name != "result"}
+        status = "dry_run" if self.dry_run else "complete"
+        return {"status": status, **run_totals(self.result), **own, "changes": self.changes.counts()}
+
+    def summary(self) -> str:
+        """A few lines for people."""
+        lines = [self.result.summary()]
+        if self.changes.labelled:
+            counts = self.changes.counts()
+            moved, communities = counts.pop("moved"), ", ".join(f"{n:,} {kind}" for kind, n in counts.items())
+            lines.append(f"Since the last run, {moved:,} nodes moved; communities: {communities}")
+        if self.dry_run:
+            wrote = f"Dry run: would write {self.nodes_to_write:,} nodes and clear {self.nodes_cleared:,}"
+        else:
+            wrote = f"Run {self.number} wrote {self.nodes_written:,} nodes and cleared {self.nodes_cleared:,}"
+        lines.append(
+            wrote + (f"; {self.nodes_missing:,} are not in the database" if self.nodes_missing else "")
+        )
+        lines.append("Seconds: " + ", ".join(f"{step} {took:.1f}" for step, took in self.seconds.items()))
+        return "\n".join(lines)

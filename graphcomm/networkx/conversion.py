@@ -1,0 +1,253 @@
+"""Graphs from NetworkX, and results back to it as node attributes."""
+
+import json
+import logging
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain, count
+from typing import Any, NamedTuple, TypeAlias
+
+import networkx as nx
+import numpy as np
+
+from graphcomm.api.communities import Communities
+from graphcomm.data.build import edge_view, split_rows
+from graphcomm.data.graph import MultiViewGraph, view_names
+from graphcomm.data.ids import is_gap
+from graphcomm.data.properties import Column, PropertyNames, node_properties, protect_foreign, run_totals
+from graphcomm.errors import InputError, RefusedError, unknown
+
+logger = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+
+Graphs: TypeAlias = nx.Graph | Mapping[Any, nx.Graph]
+
+
+class _Edges(NamedTuple):
+    """Each edge once: the positions of its ends, its weight, and the value that names its view."""
+
+    source: np.ndarray
+    target: np.ndarray
+    weight: np.ndarray
+    view: list[Any]
+
+
+def from_networkx(
+    G: Graphs,
+    view: Hashable | None = "view",
+    weight: Hashable | None = "weight",
+    *,
+    display: Hashable | None = "name",
+    name: str = "all",
+) -> MultiViewGraph:
+    """A graph from a NetworkX graph whose edges name their view, or from a dict of graphs, one per view.
+
+    Direction is ignored, and parallel or opposite edges add up. Nodes keep their order. Edges without a
+    view are left out, and counted in the graph's `notes`.
+
+    Args:
+        G: A graph of any NetworkX class, or a mapping of view name to such a graph.
+        view: The edge attribute that names the view. The default may be absent, and None ignores it.
+            In a mapping, the keys name the views instead.
+        weight: The edge attribute of weights, likewise. An edge without it weighs 1.
+        display: The node attribute that reports show in place of the id, likewise.
+        name: The name of the one view that a graph without a view attribute gives.
+    """
+    graphs = _by_name(G, name)
+    view = view if isinstance(G, nx.Graph) else None
+    if view not in (None, "view"):
+        _require("edge", view, (graph.edges(data=True) for graph in graphs.values()))
+    if weight not in (None, "weight"):
+        _require("edge", weight, (graph.edges(data=True) for graph in graphs.values()))
+    if display not in (None, "name"):
+        _require("node", display, (graph.nodes(data=True) for graph in graphs.values()))
+
+    positions = dict(zip(dict.fromkeys(chain.from_iterable(graphs.values())), count()))
+    nodes, views, notes = list(positions), {}, []
+    for key, graph in graphs.items():
+        edges = _edges_of(graph, positions, view, weight)
+        unnamed, rows_by_view = _rows_by_view(edges.view, view)
+        if not rows_by_view:
+            if unnamed and view not in (None, "view"):
+                raise InputError(f"the edge attribute {view!r} is empty; fill it, or pass view=None")
+            views[key] = edge_view(key, nodes, edges.source, edges.target, edges.weight)
+        elif unnamed:
+            notes.append(f"{unnamed:,} edges have no {view!r} and were left out")
+        for part, rows in rows_by_view.items():
+            views[part] = edge_view(part, nodes, edges.source[rows], edges.target[rows], edges.weight[rows])
+    return MultiViewGraph(nodes, views, _display_names(graphs.values(), display), tuple(notes))
+
+
+def _by_name(G: Graphs, name: str) -> dict[str, nx.Graph]:
+    if isinstance(G, nx.Graph):
+        return {str(name): G}
+    if not isinstance(G, Mapping) or not G:
+        got = "an empty dict" if isinstance(G, Mapping) else type(G).__name__
+        raise InputError(f"expected a NetworkX graph, or a dict of view name to graph; got {got}")
+    for key, graph in G.items():
+        if not isinstance(graph, nx.Graph):
+            raise InputError(f"view {key!r} must be a NetworkX graph, not {type(graph).__name__}")
+    return dict(zip(view_names(G), G.values(), strict=True))
+
+
+def _require(kind: str, key: Hashable, listings: Iterable[Iterable[tuple[Any, ...]]]) -> None:
+    """An attribute that the caller chose must be on some node or edge, if there is any."""
+    others = []
+    for *_, attributes in chain.from_iterable(listings):
+        if key in attributes:
+            return
+        others.append(attributes)
+    if others:
+        raise unknown(f"{kind} attribute", key, dict.fromkeys(chain.from_iterable(others)))
+
+
+def _edges_of(G: nx.Graph, positions: dict[Hashable, int], view: Hashable, weight: Hashable) -> _Edges:
+    """One pass that takes all it needs from an edge at once: the time goes into fetching it from memory."""
+    directed, multigraph = G.is_directed(), G.is_multigraph()
+    sources, stops, targets, weights, views = [], [], [], [], []
+    for node, row in G.adjacency():
+        source = positions[node]
+        for target, entry in zip(map(positions.__getitem__, row), row.values(), strict=True):
+            if directed or source <= target:  # An undirected edge is listed at both ends.
+                for attributes in entry.values() if multigraph else (entry,):
+                    targets.append(target)
+                    weights.append(attributes.get(weight, 1))
+                    views.append(attributes.get(view))
+        sources.append(source)
+        stops.append(len(targets))
+    numeric = set(map(type, weights)) <= {int, float, np.float64, np.float32, np.int64, np.int32}
+    return _Edges(
+        np.repeat(_numbers(sources), np.diff([0, *stops])),
+        _numbers(targets),
+        np.array(weights) if numeric else np.fromiter(weights, object, len(weights)),
+        views,
+    )
+
+
+def _numbers(values: Iterable[int]) -> np.ndarray:
+    return np.fromiter(values, np.int32)
+
+
+def _rows_by_view(values: list[Any], view: Hashable) -> tuple[int, dict[str, np.ndarray]]:
+    """How many edges name no view, and the rows of each view, in the order of the views' names."""
+    try:
+        codes: dict[Hashable, int] = dict.fromkeys(values, 0)
+    except TypeError as error:
+        raise InputError(
+            f"the edge attribute {view!r} must name one view ({error}); "
+            "for a pair that is linked in several views, use a MultiGraph with an edge for each"
+        ) from None
+    named = sorted((value for value in codes if not is_gap(value)), key=str)
+    if not named:
+        return len(values), {}
+    codes.update(zip(named, count(1)))
+    unnamed, *rows = split_rows(_numbers(map(codes.__getitem__, values)), len(named) + 1)
+    return len(unnamed), dict(zip(view_names(named), rows, strict=True))
+
+
+def _display_names(graphs: Iterable[nx.Graph], display: Hashable | None) -> dict[Hashable, str]:
+    if display is None:
+        return {}
+    return {node: str(name) for graph in graphs for node, name in graph.nodes(display) if not is_gap(name)}
+
+
+def to_networkx(
+    result: Communities,
+    G: Graphs,
+    property: str = "community",
+    *,
+    write_views: Iterable[str] | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write `result` to the nodes of `G`, or of each graph in a dict, as `to_neo4j` does to a database.
+
+    Nodes get `property`, ``<property>_modularity``, ``<property>_confidence`` and ``<property>_in_<view>``,
+    and lose those of an earlier run that no longer hold. ``G.graph`` gets the total as
+    ``<property>_modularity``, and the record of the run as ``<property>_run``. That is JSON text, because
+    GraphML and GML cannot store a dict.
+
+    Args:
+        result: What `detect` returned. To keep the ids of an earlier run, pass `previous` to `detect`.
+        G: The graph, which is changed in place. No node is added.
+        property: The name of the consensus id, and the start of the other names.
+        write_views: The views whose ids are written; by default all, up to 64.
+        overwrite: Replace attributes of these names that no earlier run recorded as ours.
+    """
+    if not isinstance(result, Communities):
+        raise InputError(f"to_networkx writes what detect returns, not a {type(result).__name__}")
+    names = PropertyNames(property)
+    graphs = list(_by_name(G, "").values())
+    positions = dict(zip(result.nodes, count()))
+    _check_nodes(positions, graphs)
+    wholes = {whole: _owned(whole, names, overwrite) for whole in dict.fromkeys(map(_whole, graphs))}
+    columns = node_properties(result, property, write_views, set().union(*wholes.values()))
+    for whole, owned in wholes.items():
+        protect_foreign((_attribute_names(whole) & columns.keys()) - owned, overwrite)
+
+    for graph in graphs:
+        _write_columns(graph, positions, columns, stale=wholes[_whole(graph)] | columns.keys())
+    totals = run_totals(result)
+    for whole, owned in wholes.items():
+        # Nodes that a subgraph view hides keep what they had, and it stays ours.
+        properties = [*columns, *sorted((owned - columns.keys()) & _attribute_names(whole))]
+        record = {"format_version": FORMAT_VERSION, "properties": properties, **totals}
+        whole.graph.update({_record_key(names): json.dumps(record), names.modularity: totals["modularity"]})
+
+
+def _whole(G: nx.Graph) -> nx.Graph:
+    """G, or the graph that it is a view of, with which it shares ``G.graph`` and so the record."""
+    return _whole(G._graph) if isinstance(getattr(G, "_graph", None), nx.Graph) else G
+
+
+def _record_key(names: PropertyNames) -> str:
+    return f"{names.community}_run"
+
+
+def _check_nodes(positions: dict[Hashable, int], graphs: list[nx.Graph]) -> None:
+    missing = set(positions).difference(*graphs)
+    if missing and len(missing) == len(positions):
+        raise InputError(
+            f"the graph has none of the result's nodes, such as {next(iter(positions))!r}; "
+            "pass the graph that was partitioned, and mind that 1 and '1' are different ids"
+        )
+    if missing:
+        logger.warning("%d of the result's %d nodes are not in the graph", len(missing), len(positions))
+
+
+def _owned(G: nx.Graph, names: PropertyNames, overwrite: bool) -> set[str]:
+    """The node attributes that the last run recorded as ours."""
+    key = _record_key(names)
+    try:
+        record = json.loads(G.graph[key])
+        if record["format_version"] > FORMAT_VERSION:
+            raise RefusedError(f"G.graph[{key!r}] was written by a newer graphcomm; upgrade graphcomm")
+        return set(record["properties"])
+    except (KeyError, TypeError, ValueError):
+        if (taken := sorted(G.graph.keys() & {key, names.modularity})) and not overwrite:
+            raise RefusedError(
+                f"G.graph already has {taken[0]!r}, which graphcomm did not write; "
+                "choose another name for property, or pass overwrite=True to replace it"
+            ) from None
+        return set()
+
+
+def _attribute_names(G: nx.Graph) -> set[Any]:
+    return set(chain.from_iterable(attributes for _, attributes in G.nodes(data=True)))
+
+
+def _write_columns(
+    G: nx.Graph, positions: dict[Hashable, int], columns: dict[str, Column], stale: set[str]
+) -> None:
+    held: dict[int, dict[str, Any]] = {}
+    for node, attributes in G.nodes(data=True):
+        for name in stale.intersection(attributes):
+            del attributes[name]
+        if node in positions:
+            held[positions[node]] = attributes
+    here = np.sort(_numbers(held))
+    for name, column in columns.items():
+        # Look the shorter list up in the longer: neither many views nor many graphs may cost views × nodes.
+        nodes = here if len(here) < len(column.nodes) else column.nodes[np.isin(column.nodes, here)]
+        found, values = column.at(nodes)
+        for position, value in zip(nodes[found].tolist(), values[found].tolist(), strict=True):
+            held[position][name] = value

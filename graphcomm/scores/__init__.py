@@ -1,0 +1,1 @@
+"""Scores for any partition, whoever found it."""

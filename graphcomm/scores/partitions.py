@@ -1,0 +1,165 @@
+"""How well a partition fits a graph, and how well it matches another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphcomm.data.graph import MultiViewGraph, require_graph
+from graphcomm.data.ids import as_partition, is_gap
+from graphcomm.data.partitions import named_nodes, plain_partition
+from graphcomm.data.result import Result, ViewPart
+from graphcomm.errors import InputError
+from graphcomm.kernels.quality import Tally, tally
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def modularity(graph: MultiViewGraph, labels: Any, *, resolution: float = 1.0) -> float:
+    """Newman's modularity of a partition, on the plain sum of the graph's views; 0.0 without edges.
+
+    Args:
+        graph: The graph.
+        labels: A label per node, a mapping of node to label, a list of sets of nodes, or a result.
+            A node labelled -1 is a community of its own.
+        resolution: The factor on the weight expected by chance.
+    """
+    require_graph(graph)
+    if not isinstance(resolution, Real):
+        raise InputError(f"resolution must be a number, such as result.resolution, not {resolution!r}")
+    total = _tallies(graph, as_partition(_codes(labels, graph.nodes)[0]))[1]
+    return total.modularity - (resolution - 1) * float((total.shares**2).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """How well a partition fits a graph.
+
+    Attributes:
+        modularity: On the plain sum of the views.
+        view_modularity: Of the same partition, on each view alone.
+        communities: By label: size, modularity (its term of the total) and conductance (the weight that
+            leaves it, over its strength or that of the rest, whichever is less).
+        view_agreement: For a result, the adjusted Rand index between each two views' own partitions, over
+            the nodes in both; NaN where they share fewer than two. None for other partitions.
+    """
+
+    modularity: float
+    view_modularity: dict[str, float]
+    communities: "pd.DataFrame"
+    view_agreement: "pd.DataFrame | None"
+
+
+def score(graph: MultiViewGraph, labels: Any) -> Scores:
+    """Score a partition, given in any of the forms that `modularity` takes."""
+    import pandas as pd
+
+    require_graph(graph)
+    codes, names = _codes(labels, graph.nodes)
+    partition = as_partition(codes)
+    per_view, total = _tallies(graph, partition)
+    smaller_side = np.minimum(total.strength, total.strength.sum() - total.strength)
+    conductance = np.divide(total.cut, smaller_side, out=np.zeros(len(total.cut)), where=smaller_side > 0)
+    columns = {"size": np.bincount(partition), "modularity": total.terms, "conductance": conductance}
+    table = (
+        pd.DataFrame(columns)
+        .iloc[: len(names)]
+        .set_axis(pd.Index(names, name="community", tupleize_cols=False))
+    )
+    agreement = None
+    if isinstance(labels, Result):
+        parts = labels.view_labels.parts
+        agreement = pd.DataFrame(view_agreement(list(parts.values())), list(parts), list(parts))
+    return Scores(
+        total.modularity, {name: each.modularity for name, each in per_view.items()}, table, agreement
+    )
+
+
+def view_agreement(parts: Sequence[ViewPart]) -> np.ndarray:
+    """The adjusted Rand index between each two partitions, over the nodes in both."""
+    agreement = np.eye(len(parts))
+    for one, other in combinations(range(len(parts)), 2):
+        _, first, second = np.intersect1d(parts[one].nodes, parts[other].nodes, True, return_indices=True)
+        shared = as_partition(parts[one].labels[first]), as_partition(parts[other].labels[second])
+        agreement[one, other] = agreement[other, one] = (
+            _rand_indices(*shared)[1] if len(first) > 1 else np.nan
+        )
+    return agreement
+
+
+def compare(labels: Any, known: Any) -> dict[str, float]:
+    """How well a partition matches known classes: ``{"nmi", "ami", "ari", "rand"}``.
+
+    Args:
+        labels: A result, a mapping of node to label, a list of sets of nodes, or a label per node.
+        known: The classes, in the same forms. If it names nodes, those that it omits are not scored.
+    """
+    from sklearn import metrics
+
+    labels = plain_partition(labels)
+    named = named_nodes(labels)
+    nodes = range(len(labels)) if named is None else named
+    known = plain_partition(known, nodes)
+    if (classified := named_nodes(known)) is not None:
+        if named is None and list(classified) != list(nodes):
+            raise InputError(
+                "known names its nodes and labels does not; pass a result or a mapping as labels"
+            )
+        found = set(nodes)
+        if isinstance(known, Mapping):
+            classified = [node for node, label in known.items() if not is_gap(label)]
+        if not (nodes := [node for node in classified if node in found]):
+            raise InputError("none of the nodes in known has a label; check that the ids are of one type")
+    pair = as_partition(_codes(known, nodes)[0]), as_partition(_codes(labels, nodes)[0])
+    rand, ari = _rand_indices(*pair)
+    nmi, ami = metrics.normalized_mutual_info_score(*pair), metrics.adjusted_mutual_info_score(*pair)
+    return {"nmi": float(nmi), "ami": float(ami), "ari": ari, "rand": rand}
+
+
+def _rand_indices(one: np.ndarray, other: np.ndarray) -> tuple[float, float]:
+    """The Rand index and its adjusted form."""
+
+    def pairs(sizes: np.ndarray) -> float:
+        return float((sizes * (sizes - 1.0)).sum() / 2)
+
+    both = pairs(np.unique((one.astype(np.int64) << 32) | other, return_counts=True)[1])
+    first, second, every = pairs(np.bincount(one)), pairs(np.bincount(other)), pairs(np.array([len(one)]))
+    if first == second == both:
+        return 1.0, 1.0
+    chance = first * second / every
+    return 1 - (first + second - 2 * both) / every, (both - chance) / ((first + second) / 2 - chance)
+
+
+def _tallies(graph: MultiViewGraph, partition: np.ndarray) -> tuple[dict[str, Tally], Tally]:
+    per_view = {name: tally(view, partition[view.nodes]) for name, view in graph.views.items()}
+    return per_view, Tally.sum(list(per_view.values()), int(partition.max(initial=-1)) + 1)
+
+
+def _codes(labels: Any, nodes: Any) -> tuple[np.ndarray, list[Any]]:
+    """For each of `nodes` the rank of its label, or -1 for the label -1; and the labels by rank."""
+    labels = plain_partition(labels, nodes)
+    if isinstance(labels, Result):
+        in_order = labels.nodes is nodes
+        labels = labels.labels if in_order else dict(zip(labels.nodes, labels.labels.tolist(), strict=True))
+    if isinstance(labels, Mapping):
+        try:
+            labels = [labels[node] for node in nodes]
+        except KeyError as error:
+            raise InputError(f"node {error} has no label; label every node, with -1 for one alone") from None
+    if len(labels) != len(nodes):
+        raise InputError(f"expected one label for each of the {len(nodes):,} nodes, in their order")
+    if isinstance(labels, np.ndarray) and labels.dtype.kind in "iu":
+        return np.where(labels == -1, -1, as_partition(labels)), np.unique(labels[labels != -1]).tolist()
+    try:
+        distinct = dict.fromkeys(labels)
+    except TypeError as error:
+        raise InputError(f"labels must be numbers, strings or tuples of them: {error}") from None
+    if any(map(is_gap, distinct)):
+        raise InputError("some labels are missing; label every node, with -1 for one alone")
+    names = [label for label in distinct if label != -1]
+    rank = dict(zip(names, range(len(names)), strict=True)) | {-1: -1}
+    return np.fromiter(map(rank.__getitem__, labels), np.int64, len(nodes)), names

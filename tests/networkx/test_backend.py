@@ -1,0 +1,94 @@
+import os
+import re
+import subprocess
+import sys
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import graphcomm as gcm
+
+FUNCTIONS = [nx.community.louvain_communities, nx.community.leiden_communities]
+
+
+def test_networkx_passes_its_own_tests_on_the_backend(tmp_path):
+    modules = [f"networkx.algorithms.community.tests.test_{name}" for name in ("louvain", "leiden")]
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-rxs", "-p", "no:cacheprovider", "--pyargs", *modules],
+        env=os.environ | {"NETWORKX_TEST_BACKEND": "graphcomm", "NETWORKX_FALLBACK_TO_NX": "1"},
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert int(re.search(r"(\d+) passed", run.stdout)[1]) >= 19
+    assert "skipped" not in run.stdout
+    assert all("random order" in line for line in run.stdout.splitlines() if line.startswith("XFAIL"))
+
+
+def test_importing_networkx_loads_nothing_heavy():
+    program = "import networkx, sys; print(*(m for m in sys.modules if m.startswith(('graphcomm', 'numba'))))"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert set(loaded.stdout.split()) == {"graphcomm", "graphcomm.networkx"}
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+@pytest.mark.parametrize("weight", ["weight", None, "absent"])
+def test_modularity_is_as_high_as_networkx_finds(function, weight):
+    G = nx.les_miserables_graph()
+    ours = function(G, weight=weight, seed=np.random.default_rng(1), backend="graphcomm")
+    theirs = nx.community.louvain_communities(G, weight=weight, seed=1, backend="networkx")
+    assert nx.community.modularity(G, ours, weight) > nx.community.modularity(G, theirs, weight) - 0.01
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_a_weight_changed_in_place_is_seen(function):
+    G = nx.cycle_graph(4)
+    G[0][1]["weight"] = G[2][3]["weight"] = 10
+    assert function(G, backend="graphcomm") == [{0, 1}, {2, 3}]
+    G[1][2]["weight"] = G[3][0]["weight"] = 100
+    assert function(G, backend="graphcomm") == [{0, 3}, {1, 2}]
+
+
+def test_the_seed_repeats_a_result_and_others_vary_it():
+    G = nx.gnm_random_graph(200, 600, seed=0)
+    found = [nx.community.leiden_communities(G, seed=seed, backend="graphcomm") for seed in (1, 1, 2)]
+    assert found[0] == found[1] != found[2]
+
+
+def test_resolution_runs_from_components_to_single_nodes():
+    G = nx.disjoint_union(nx.ring_of_cliques(4, 5), nx.path_graph(2))
+    counts = [
+        len(nx.community.louvain_communities(G, resolution=r, backend="graphcomm")) for r in (0, 1, 1000)
+    ]
+    assert counts == [2, 5, 22]
+    assert nx.community.louvain_communities(nx.Graph(), backend="graphcomm") == []
+
+
+def test_levels_nest_and_a_threshold_stops_them_early():
+    G = nx.path_graph(400)
+    levels = list(nx.community.louvain_partitions(G, seed=1, backend="graphcomm"))
+    assert len(levels) > 1
+    assert levels[-1] == nx.community.louvain_communities(G, seed=1, backend="graphcomm")
+    assert all(any(part <= whole for whole in levels[1]) for part in levels[0])
+    assert nx.community.louvain_communities(G, threshold=1, seed=1, backend="graphcomm") == levels[0]
+
+
+def test_under_backend_priority_a_directed_graph_keeps_its_meaning():
+    G = nx.gn_graph(60, seed=1)
+    with nx.config(backend_priority=["graphcomm"]):
+        assert nx.community.leiden_communities(nx.barbell_graph(3, 0)) == [{0, 1, 2}, {3, 4, 5}]
+        found = nx.community.louvain_communities(G, seed=1)
+    assert found == nx.community.louvain_communities(G, seed=1, backend="networkx")
+
+
+def test_one_call_takes_graphs_views_and_options():
+    G = nx.barbell_graph(4, 0)
+    G.add_edge(7, 8)
+    G.add_node("alone")
+    expected = [{4, 5, 6, 7, 8}, {0, 1, 2, 3}, {"alone"}]
+    assert gcm.communities(G) == gcm.communities({"a": G, "b": G}) == expected
+    assert gcm.communities(gcm.from_networkx(G), previous={0: 1, 4: 2}) == expected
+    assert gcm.communities(G, n_communities=1) == [set(range(9)), {"alone"}]
