@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from graphcomm.data.graph import combine as combine
     from graphcomm.errors import BusyError as BusyError
     from graphcomm.errors import GraphcommError as GraphcommError
+    from graphcomm.errors import GraphcommWarning as GraphcommWarning
     from graphcomm.errors import InputError as InputError
     from graphcomm.errors import RefusedError as RefusedError
     from graphcomm.errors import ServerError as ServerError
@@ -50,7 +51,14 @@ _EXPORTS = {
     "api.detect": ["detect", "sweep"],
     "api.ensemble": ["combine_partitions"],
     "data.graph": ["MultiViewGraph", "combine"],
-    "errors": ["BusyError", "GraphcommError", "InputError", "RefusedError", "ServerError"],
+    "errors": [
+        "BusyError",
+        "GraphcommError",
+        "GraphcommWarning",
+        "InputError",
+        "RefusedError",
+        "ServerError",
+    ],
     "estimators": ["CECWOC", "CoMLSC", "FWNMF", "TensorAffinityPropagation"],
     "files": ["read", "write"],
     "inputs.features": ["from_features"],

@@ -1,4 +1,4 @@
-"""The errors that graphcomm raises.
+"""The errors that graphcomm raises, and its one kind of warning.
 
 GraphcommError
 ├── InputError      the data or the options are wrong
@@ -7,6 +7,8 @@ GraphcommError
 └── BusyError       another run holds the lease
 """
 
+import inspect
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -29,6 +31,20 @@ class RefusedError(GraphcommError):
 
 class BusyError(GraphcommError):
     """Another run is writing the same property of the same label."""
+
+
+class GraphcommWarning(UserWarning):
+    """The work went on, but something was left out, altered or assumed."""
+
+
+def warn(message: str) -> None:
+    """Issue a `GraphcommWarning` at the line that called into the package, however deep it arose."""
+    frame, depth, outermost = inspect.currentframe(), 1, 1
+    while frame:
+        if frame.f_globals.get("__name__", "").startswith("graphcomm."):
+            outermost = depth
+        frame, depth = frame.f_back, depth + 1
+    warnings.warn(message, GraphcommWarning, stacklevel=outermost + 1)
 
 
 def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:

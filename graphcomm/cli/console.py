@@ -10,13 +10,15 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any, NoReturn, TextIO
 
 import typer
 
-from graphcomm.errors import BusyError, GraphcommError, InputError, RefusedError
+from graphcomm.errors import BusyError, GraphcommError, GraphcommWarning, InputError, RefusedError
 
 
 class Terminated(KeyboardInterrupt):
@@ -110,18 +112,28 @@ def _terminate(*_: object) -> NoReturn:
 
 @contextmanager
 def progress(*, quiet: bool) -> Iterator[None]:
-    """Show the library's log: as a live line on a terminal, as dated lines anywhere else."""
+    """Show the library's log and warnings: as a live line on a terminal, as dated lines anywhere else."""
     logger = logging.getLogger("graphcomm")
     handler = _LiveLine() if sys.stderr.isatty() and not quiet else _LogLines()
     level = logger.level
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
     logger.addHandler(handler)
     try:
-        yield
+        with _warnings_to(logger):
+            yield
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
         handler.close()
+
+
+@contextmanager
+def _warnings_to(logger: logging.Logger) -> Iterator[None]:
+    """Log each distinct warning once, as its message alone."""
+    log_once = cache(lambda message: logger.warning("%s", message))
+    with warnings.catch_warnings(action="always", category=GraphcommWarning):
+        warnings.showwarning = lambda message, *_, **__: log_once(str(message))
+        yield
 
 
 class _LogLines(logging.Handler):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from graphcomm.data.ids import canonical_order, is_gap
 from graphcomm.data.view import View
-from graphcomm.errors import InputError, unknown
+from graphcomm.errors import InputError, unknown, warn
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,7 +21,7 @@ class MultiViewGraph:
         nodes: The node ids, as they went in.
         views: Each relation, by name.
         names: Display names by node id, where the source had them.
-        notes: What a reader left out, such as rows with no venue.
+        notes: What was left out or altered in building it, such as rows with no venue.
         sources: The files that it was read from, which no output may overwrite.
     """
 
@@ -45,6 +45,16 @@ class MultiViewGraph:
     def positions(self) -> dict[Hashable, int]:
         """Each node's position in `nodes`."""
         return dict(zip(self.nodes, range(len(self.nodes)), strict=True))
+
+    def with_notes(self, notes: Iterable[str]) -> "MultiViewGraph":
+        """The graph with these further notes, each of which is issued as a `GraphcommWarning`.
+
+        Every reader and ``from_*`` function says through this call what it left out or altered.
+        """
+        added = tuple(notes)
+        for note in added:
+            warn(note)
+        return replace(self, notes=self.notes + added) if added else self
 
     def select(self, views: Iterable[str] | str) -> "MultiViewGraph":
         """The graph of these views alone, without the nodes that only other views hold.

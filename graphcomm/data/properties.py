@@ -1,6 +1,5 @@
 """Which properties a result writes to its nodes, in Neo4j and NetworkX alike."""
 
-import logging
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,9 +8,7 @@ import numpy as np
 
 from graphcomm.data.lasting import NO_ID, look_up
 from graphcomm.data.result import Result
-from graphcomm.errors import InputError, RefusedError, unknown
-
-log = logging.getLogger(__name__)
+from graphcomm.errors import InputError, RefusedError, unknown, warn
 
 MAX_DEFAULT_VIEWS = 64
 
@@ -87,9 +84,9 @@ def node_properties(
     parts = result.view_labels.parts
     views = names.chosen_views(parts, write_views, owned)
     if write_views is None and len(views) < len(parts):
-        log.warning(
-            "writing the ids of %d of the %d views; past %d views, name those to write in write_views",
-            *(len(views), len(parts), MAX_DEFAULT_VIEWS),
+        warn(
+            f"writing the ids of {len(views):,} of the {len(parts):,} views; "
+            f"past {MAX_DEFAULT_VIEWS} views, name those to write in write_views"
         )
     members = np.flatnonzero(result.labels != NO_ID)
     columns = {

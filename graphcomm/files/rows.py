@@ -73,7 +73,7 @@ class Rows:
         graph = (from_edges if self.kind == "edges" else from_affiliations)(self.table, nodes=self.nodes)
         nobody = np.empty(0, np.int32)
         views = {n: graph.views.get(n) or edge_view(n, (), nobody, nobody) for n in sorted(self.views)}
-        return replace(graph, views=views, names=self.names, notes=self.notes + graph.notes)
+        return replace(graph, views=views, names=self.names).with_notes(self.notes)
 
 
 def recoded(column: pd.Series, renamed: Mapping[Any, Hashable]) -> pd.Categorical:

@@ -200,4 +200,4 @@ def _split(
         )
     }
     notes = (f"{len(unnamed):,} rows have no {views.name!r} and were left out",) if len(unnamed) else ()
-    return MultiViewGraph(ids, built, notes=notes)
+    return MultiViewGraph(ids, built).with_notes(notes)

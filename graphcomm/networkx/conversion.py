@@ -1,7 +1,6 @@
 """Graphs from NetworkX, and results back to it as node attributes."""
 
 import json
-import logging
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import chain, count
 from typing import Any, NamedTuple, TypeAlias
@@ -14,9 +13,7 @@ from graphcomm.data.build import edge_view, split_rows
 from graphcomm.data.graph import MultiViewGraph, view_names
 from graphcomm.data.ids import is_gap
 from graphcomm.data.properties import Column, PropertyNames, node_properties, protect_foreign, run_totals
-from graphcomm.errors import InputError, RefusedError, unknown
-
-logger = logging.getLogger(__name__)
+from graphcomm.errors import InputError, RefusedError, unknown, warn
 
 FORMAT_VERSION = 1
 
@@ -75,7 +72,7 @@ def from_networkx(
             notes.append(f"{unnamed:,} edges have no {view!r} and were left out")
         for part, rows in rows_by_view.items():
             views[part] = edge_view(part, nodes, edges.source[rows], edges.target[rows], edges.weight[rows])
-    return MultiViewGraph(nodes, views, _display_names(graphs.values(), display), tuple(notes))
+    return MultiViewGraph(nodes, views, _display_names(graphs.values(), display)).with_notes(notes)
 
 
 def _by_name(G: Graphs, name: str) -> dict[str, nx.Graph]:
@@ -211,7 +208,7 @@ def _check_nodes(positions: dict[Hashable, int], graphs: list[nx.Graph]) -> None
             "pass the graph that was partitioned, and mind that 1 and '1' are different ids"
         )
     if missing:
-        logger.warning("%d of the result's %d nodes are not in the graph", len(missing), len(positions))
+        warn(f"{len(missing):,} of the result's {len(positions):,} nodes are not in the graph")
 
 
 def _owned(G: nx.Graph, names: PropertyNames, overwrite: bool) -> set[str]:

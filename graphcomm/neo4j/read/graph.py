@@ -99,7 +99,7 @@ def read_selection(
         )
     built = {named.name: named.among(same) if changed else named.view for named in views}
     logger.info("Read %s nodes in %d views", f"{len(nodes.keys):,}", len(built))
-    return MultiViewGraph(nodes.keys, built, names, tuple(sorted(source.notes)))
+    return MultiViewGraph(nodes.keys, built, names).with_notes(sorted(source.notes))
 
 
 def _display(catalog: Catalog, selection: Selection) -> str | None:
