@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lxml import etree
 
 import graphcomm as gcm
 from graphcomm.files.results import writing
@@ -70,6 +71,14 @@ def test_graphs_open_in_networkx_and_here(result, tmp_path, suffix, read):
     assert nx.community.modularity(network, result.communities()) == pytest.approx(result.modularity)
     assert "community_in_y" not in network.nodes["alone"]
     assert edges(gcm.read(path)) == edges(result.graph)
+
+
+def test_gexf_keeps_parallel_edges_apart_by_kind(tmp_path):
+    graph = gcm.from_edges([("a", "b", "calls"), ("a", "b", "mail")])
+    gcm.write(gcm.detect(graph, method="leiden"), path := tmp_path / "out.gexf")
+    root = etree.parse(path).getroot()
+    assert (root.tag, root.get("version")) == ("{http://gexf.net/1.3}gexf", "1.3")
+    assert [edge.get("kind") for edge in root.iter("{*}edge")] == ["calls", "mail"]
 
 
 def test_small_groups_become_pairs_and_large_ones_a_node(tmp_path):
