@@ -20,7 +20,7 @@ from graphcomm.neo4j.read import read_selection
 from graphcomm.neo4j.read.links import stored_rows
 from graphcomm.neo4j.selection import ELEMENT_ID, Selection
 from graphcomm.neo4j.write import records
-from graphcomm.neo4j.write.stored import names_in_use
+from graphcomm.neo4j.write.reading import names_in_use
 
 logger = logging.getLogger(__name__)
 

@@ -10,15 +10,16 @@ from pydantic import BaseModel
 from graphcomm.data.properties import Column
 from graphcomm.guards.validation import validated
 from graphcomm.neo4j.connection import Connection
+from graphcomm.neo4j.night.stored import Found
+from graphcomm.neo4j.night.updates import Updates
 from graphcomm.neo4j.nodes import read_properties
 from graphcomm.neo4j.queries import query
 from graphcomm.neo4j.selection import ELEMENT_ID, Name
 from graphcomm.neo4j.write import Writer
 from graphcomm.neo4j.write.batches import BatchWriter
+from graphcomm.neo4j.write.reading import names_in_use
 from graphcomm.neo4j.write.records import Successor
 from graphcomm.neo4j.write.run import WriteOptions
-from graphcomm.neo4j.write.stored import Found, names_in_use
-from graphcomm.neo4j.write.updates import Updates
 
 
 @dataclass(frozen=True)

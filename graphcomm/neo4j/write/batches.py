@@ -10,9 +10,9 @@ import numpy as np
 
 from graphcomm.neo4j.connection import TransactionTooLargeError
 from graphcomm.neo4j.keys import key_of
+from graphcomm.neo4j.night.updates import Updates
 from graphcomm.neo4j.queries import Cypher, query, quote
 from graphcomm.neo4j.write.lease import RELEASE_SECONDS, Lease
-from graphcomm.neo4j.write.updates import Updates
 
 logger = logging.getLogger(__name__)
 

@@ -7,39 +7,16 @@ id counters. So the latest one is enough, and the history before it can be cut.
 import json
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
-
 from graphcomm import __version__
 from graphcomm.api.communities import Communities
 from graphcomm.data.properties import run_totals
 from graphcomm.errors import InputError, RefusedError
 from graphcomm.guards.validation import validated
 from graphcomm.neo4j.connection import Connection
+from graphcomm.neo4j.night.handover import Handover
 from graphcomm.neo4j.queries import query
 
 FORMAT_VERSION = 1
-
-
-class Handover(BaseModel):
-    """What one run leaves for the next. The defaults describe a database that no run has written to."""
-
-    number: int = 0
-    status: str = "complete"
-    key: str = ""
-    properties: list[str] = []
-    next_id: int = 0
-    counted_views: list[str] = []
-    next_view_ids: list[int] = []
-    fingerprint: str | None = None
-    edges: int | None = None
-    edge_sample: list[int] = []
-    searched_afresh: bool = False
-    moving_share: float = 0.0
-    """The share of the labelled nodes that the run set out to move."""
-
-    @property
-    def was_cut_short(self) -> bool:
-        return self.status != "complete"
 
 
 def latest(connection: Connection, label: str, property: str) -> Handover:

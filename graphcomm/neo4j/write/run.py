@@ -10,10 +10,10 @@ from graphcomm.data.changes import Changes
 from graphcomm.data.properties import run_totals
 from graphcomm.guards.validation import Count
 from graphcomm.neo4j.connection import RETRY_SECONDS, TRANSACTION_SECONDS
+from graphcomm.neo4j.night.updates import TOLERANCE
 from graphcomm.neo4j.selection import Name
 from graphcomm.neo4j.write.batches import BATCH_SIZE
 from graphcomm.neo4j.write.lease import LEASE_SECONDS, WRITERS
-from graphcomm.neo4j.write.updates import TOLERANCE
 
 _DAY = 86_400
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]

@@ -8,29 +8,29 @@ from dataclasses import replace
 from typing import Any
 
 import neo4j
-import numpy as np
 
 from graphcomm.api.communities import Communities
-from graphcomm.data.changes import Changes
 from graphcomm.data.graph import MultiViewGraph
 from graphcomm.data.lasting import EarlierIds, carry_ids
-from graphcomm.data.properties import PropertyNames, node_properties, protect_foreign, protect_inputs
+from graphcomm.data.properties import PropertyNames, protect_foreign, protect_inputs
 from graphcomm.errors import InputError, RefusedError
 from graphcomm.guards.validation import validated
 from graphcomm.neo4j.connection import Connection
 from graphcomm.neo4j.keys import check_key
+from graphcomm.neo4j.night import checks, drift
+from graphcomm.neo4j.night.handover import Handover
+from graphcomm.neo4j.night.plan import plan
+from graphcomm.neo4j.night.stored import Found, Stored
+from graphcomm.neo4j.nodes import read_properties
 from graphcomm.neo4j.queries import query, quote
 from graphcomm.neo4j.selection import ELEMENT_ID
-from graphcomm.neo4j.write import drift, records
+from graphcomm.neo4j.write import records
 from graphcomm.neo4j.write.batches import BatchWriter
 from graphcomm.neo4j.write.lease import Lease
+from graphcomm.neo4j.write.reading import names_in_use
 from graphcomm.neo4j.write.run import Run, WriteOptions
-from graphcomm.neo4j.write.stored import Found, Stored, names_in_use
-from graphcomm.neo4j.write.updates import Updates, within_tolerance
 
 logger = logging.getLogger(__name__)
-
-_IF_INTENDED = "nothing was written. If the change is intended, run once with max_change=1 (--max-change 1)"
 
 
 def to_neo4j(
@@ -85,6 +85,8 @@ class Writer:
                 if not self.options.dry_run:
                     stack.enter_context(self.lease.held())
                 self.last = records.latest(self.connection, self.options.label, self.options.property)
+            if not self.last.key == self.options.key != ELEMENT_ID:
+                self.last.edge_sample = []  # It can be found again only by the same key, and one that lasts.
             if self.last.was_cut_short:
                 logger.warning("Run %d did not finish writing; the next write repairs it", self.last.number)
             yield
@@ -97,7 +99,8 @@ class Writer:
 
     def find(self, properties: list[str]) -> Found:
         """The keys of all nodes of the label, and these properties."""
-        return Found.read(self.connection, self.options.label, self.options.key, properties, self.names)
+        keys, values = read_properties(self.connection, self.options.label, self.options.key, properties)
+        return Found.of(keys, values, self.names)
 
     def find_owned(self) -> Found:
         """The properties that earlier runs wrote. On a first run this reads nothing."""
@@ -148,40 +151,20 @@ class Writer:
         """Whether the stored ids are another program's, which this run takes over."""
         return self.names.community in self.foreign
 
-    @property
-    def _last_sample(self) -> list[int]:
-        """The last run's edges can be found again only by the same key, and by one that lasts."""
-        return self.last.edge_sample if self.last.key == self.options.key != ELEMENT_ID else []
-
     def check_edges(self, graph: MultiViewGraph) -> None:
-        """Refuse a graph that has lost too many of the last run's edges."""
-        limit, last = self.options.max_change, self.last
-        if limit is None or limit >= 1 or last.edges is None:
-            return
-        gone = drift.share_gone(graph, last.edges, self._last_sample)
-        if gone > limit:
-            raise RefusedError(
-                f"at least {gone:.0%} of the last run's {last.edges:,} edges are gone (there are now "
-                f"{graph.n_edges:,}), more than max_change={limit:g} allows; {_IF_INTENDED}"
-            )
+        checks.check_edges(graph, self.last, self.options.max_change)
 
     def write(self, result: Communities, searched_afresh: bool = False) -> Run:
         """Write a result that carries the stored ids, unless it fails a check."""
         changes = result.changes
         assert changes is not None
-        if not result.converged:
-            raise RefusedError(
-                f"method {result.settings.get('method')!r} did not converge, so nothing was written; "
-                "give it more iterations, or choose another method"
-            )
-        self._check_moves(changes)
+        options, stored = self.options, self.stored
+        checks.check_converged(result)
+        checks.check_moves(changes, self.last, None if self.adopts_ids else options.max_change)
         with self.timed("write"):
-            options, stored = self.options, self.stored
-            exact = node_properties(result, options.property, options.write_views, self.last.properties)
-            wanted = within_tolerance(exact, stored.columns, self.names, options.tolerance)
-            updates = Updates.between(stored.columns, wanted)
-            selected, outside = np.split(updates.nodes, [np.searchsorted(updates.nodes, stored.n_selected)])
-            selected = selected[~stored.missing[selected]]
+            updates, selected, outside = plan(
+                result, stored, self.last, self.names, options.write_views, options.tolerance
+            )
             run = Run(
                 result=result,
                 changes=changes,
@@ -210,25 +193,13 @@ class Writer:
                 )
             )
 
-    def _check_moves(self, changes: Changes) -> None:
-        limit = self.options.max_change
-        if limit is None or self.adopts_ids:
-            return
-        # The moves of a run that was cut short were allowed, and finishing them is the repair.
-        pending = self.last.moving_share if self.last.was_cut_short else 0.0
-        if changes.moved_share > limit + pending:
-            raise RefusedError(
-                f"{changes.moved:,} of the {changes.labelled:,} labelled nodes ({changes.moved_share:.0%}) "
-                f"would move, more than max_change={limit:g} allows; {_IF_INTENDED}"
-            )
-
     def _begin(self, run: Run, searched_afresh: bool) -> None:
         """Record the names and the ids that the batches will use, so that a crash can lose neither."""
         result, graph, last = run.result, run.result.graph, self.last
         # A loaded result knows no edges, and must not switch off the next run's check.
         edges = graph.n_edges if graph else last.edges
-        sample = drift.sample_edges(graph) if graph else self._last_sample
-        handover = records.Handover(
+        sample = drift.sample_edges(graph) if graph else last.edge_sample
+        handover = Handover(
             number=last.number + 1,
             key=self.options.key,
             properties=list(dict.fromkeys(self.written + last.properties)),

@@ -8,8 +8,8 @@ import pytest
 
 import graphcomm as gcm
 from graphcomm.data.properties import node_properties
+from graphcomm.neo4j.night.updates import Updates
 from graphcomm.neo4j.write.batches import batch_query
-from graphcomm.neo4j.write.updates import Updates
 from tests.neo4j.graphs import store_nodes
 from tests.neo4j.jobs.database import assert_holds, column, everything, nodes, run_records, value
 from tests.results import result_of

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphcomm.data.properties import Column, PropertyNames
-from graphcomm.neo4j.write.updates import Updates, within_tolerance
+from graphcomm.neo4j.night.updates import Updates, within_tolerance
 
 tables = st.dictionaries(st.sampled_from("abcd"), st.dictionaries(st.integers(0, 30), st.integers(-2, 1)))
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import graphcomm as gcm
-from graphcomm.neo4j.write.drift import sample_edges, share_gone
+from graphcomm.neo4j.night.drift import sample_edges, share_gone
 from graphcomm.synthetic import planted_views
 
 

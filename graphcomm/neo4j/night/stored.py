@@ -8,10 +8,7 @@ import numpy as np
 
 from graphcomm.data.lasting import NO_ID, EarlierIds, held_ids
 from graphcomm.data.properties import Column, PropertyNames
-from graphcomm.neo4j.connection import Connection
-from graphcomm.neo4j.nodes import read_properties
-from graphcomm.neo4j.queries import query
-from graphcomm.neo4j.write.records import Handover
+from graphcomm.neo4j.night.handover import Handover
 
 
 class Found(NamedTuple):
@@ -21,11 +18,8 @@ class Found(NamedTuple):
     columns: dict[str, Column]
 
     @classmethod
-    def read(
-        cls, connection: Connection, label: str, key: str, properties: list[str], names: PropertyNames
-    ) -> "Found":
-        """A value of the wrong type becomes ``NO_ID`` or NaN."""
-        keys, values = read_properties(connection, label, key, properties)
+    def of(cls, keys: list[Hashable], values: dict[str, list[Any]], names: PropertyNames) -> "Found":
+        """From a list per property. A value of the wrong type becomes ``NO_ID`` or NaN."""
         scores = (names.modularity, names.confidence)
         return cls(
             keys, {name: _column(held, float if name in scores else int) for name, held in values.items()}
@@ -80,13 +74,6 @@ class Stored:
             fingerprint=last.fingerprint,
             departed=ids[self.n_selected :],
         )
-
-
-def names_in_use(connection: Connection, label: str, names: list[str]) -> list[str]:
-    """Those of the property names that some node of the label has."""
-    for statement in (query("write/known_names"), query("write/names_in_use", label=label)):
-        names = names and [record[0] for record in connection.read(statement, {"names": names})]
-    return names
 
 
 def _column(values: list[Any], kind: type) -> Column:
