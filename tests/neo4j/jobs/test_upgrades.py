@@ -41,7 +41,7 @@ def test_the_job_goes_on_with_its_ids_and_its_history(driver, job, options):
 
 
 def test_its_record_guards_the_next_night_and_says_what_to_remove(driver, job, options):
-    driver.execute_query("MATCH ()-[r]->(end) WHERE end.id % 4 > 0 DELETE r")
+    driver.execute_query("MATCH ()-[r]->(end:Node|Paper) WHERE end.id % 4 > 0 DELETE r")
     with pytest.raises(gcm.RefusedError, match="edges are gone"):
         gcm.enrich(driver, **options)
     gcm.remove(driver, options["label"])
