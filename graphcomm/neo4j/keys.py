@@ -6,7 +6,7 @@ from typing import Any
 
 from graphcomm.errors import InputError, ServerError
 from graphcomm.neo4j.catalog import Catalog, node
-from graphcomm.neo4j.connection import Connection, TransactionTooLargeError
+from graphcomm.neo4j.connection import Connection, TransactionTooLargeError, has_fallback
 from graphcomm.neo4j.queries import Cypher, condition, query, quote
 from graphcomm.neo4j.selection import ELEMENT_ID
 
@@ -39,7 +39,8 @@ def check_key_is_unique(connection: Connection, label: str, key: str) -> None:
     index = indexes(connection, label).get(key)
     if index is None:
         Catalog(connection).require_property(key, node(label))
-        with suppress(TransactionTooLargeError):  # Without an index the server has to sort the keys.
+        # Without an index the server has to sort the keys.
+        with suppress(TransactionTooLargeError), has_fallback():
             _refuse_duplicates(connection, label, key)
         raise InputError(
             f"the key {key!r} of {label!r} has no index, so finding a node would scan them all; "

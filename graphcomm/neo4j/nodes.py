@@ -150,7 +150,7 @@ def scan_nodes(
         return pager.connection.read(text, (parameters or {}) | page.parameters)[0]
 
     width = _NODE_WIDTH + len(expressions)
-    first, *others = pager.fitting(lambda rows: pager.map(read, sliced(labelled, rows)), width)
+    first, *others = pager.map(read, lambda rows: sliced(labelled, rows), width)
     for record in others:
         for column, more in zip(first, record, strict=True):
             column.extend(more)
@@ -175,8 +175,8 @@ def seek_nodes(
         ids, *columns = pager.connection.read(text, (parameters or {}) | page.parameters)[0]
         return take(nodes.positions(integers(ids)), columns)
 
-    return pager.fitting(
-        lambda rows: pager.map(read, by_count(nodes.stored_order, min(rows, _MAX_SEEKS))), _NODE_WIDTH + width
+    return pager.map(
+        read, lambda rows: by_count(nodes.stored_order, min(rows, _MAX_SEEKS)), _NODE_WIDTH + width
     )
 
 

@@ -1,5 +1,7 @@
 import os
+from contextlib import ExitStack
 
+import neo4j
 import pytest
 
 from tests.neo4j.server import clear_database, neo4j_server
@@ -70,3 +72,20 @@ def capped_driver(capped_server):
     with capped_server.driver() as opened:
         clear_database(opened)
         yield opened
+
+
+@pytest.fixture
+def full_pool(driver):
+    """Other transactions hold all the memory that transactions share, until this is called."""
+    # A query that has rows left to send keeps what it has collected.
+    holding = "UNWIND range(1, $n) AS i WITH collect($text) AS held UNWIND range(1, 9) AS i RETURN held[i]"
+    with ExitStack() as others:
+        n = 2**14
+        while n:
+            session = others.enter_context(driver.session(fetch_size=1))
+            try:
+                session.begin_transaction().run(holding, n=n, text="x" * 2**14).peek()
+            except neo4j.exceptions.TransientError:
+                session.close()
+                n //= 4
+        yield others.close

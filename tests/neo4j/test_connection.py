@@ -1,12 +1,23 @@
 import signal
 import threading
+import time
 import traceback
 
 import neo4j
 import pytest
+import typer
 
 import graphcomm as gcm
-from graphcomm.neo4j.connection import Connection, TransactionTimeoutError, open_driver
+from graphcomm.cli.console import exit_codes
+from graphcomm.neo4j.connection import (
+    Connection,
+    TransactionTimeoutError,
+    TransactionTooLargeError,
+    has_fallback,
+    open_driver,
+    require_supported,
+)
+from tests.neo4j.relay import relay
 from tests.neo4j.server import free_port
 
 SECRET = "-".join(["not", "for", "print"])
@@ -52,6 +63,92 @@ def test_a_lost_connection_is_tried_again(driver):
     dropped = []
     assert Connection(driver).transact(work, write=True) == 1
     assert len(attempts) == 2
+
+
+@pytest.mark.parametrize("resets", [0, 3])
+def test_stale_pooled_connections_and_resets_while_reconnecting_are_tried_again(server, resets):
+    with relay(server) as between, between.driver() as driver:
+        connection = Connection(driver)
+        (connection.read if resets else driver.execute_query)("RETURN 1")
+        between.reset(also_the_next=resets)
+        assert connection.read("RETURN 2")[0][0] == 2
+
+
+@pytest.mark.parametrize("after_messages", [0, 1, 2])
+def test_a_reset_at_any_step_of_connecting_is_a_server_error(server, after_messages):
+    with relay(server) as between, between.driver() as driver:
+        between.reset(also_the_next=99, after_messages=after_messages)
+        with pytest.raises(gcm.ServerError, match=r"connect(ion)? to Neo4j"):
+            Connection(driver, patience=0.1).read("RETURN 1")
+
+
+def test_a_bare_socket_error_is_a_lost_connection(driver):
+    attempts = []
+
+    def work(tx):
+        attempts.append(tx)
+        raise ConnectionResetError("reset by peer")
+
+    with pytest.raises(gcm.ServerError, match="lost the connection"):
+        Connection(driver, patience=0.1).transact(work, write=False)
+    assert len(attempts) > 1
+
+
+def test_a_read_leaves_a_bookmark_for_the_next(driver):
+    with driver.session() as session:
+        session.run("CREATE (:Node)").consume()
+        latest = session.last_bookmarks().raw_values
+    assert not latest & set(driver.execute_query_bookmark_manager.get_bookmarks())
+    Connection(driver).read("MATCH (n) RETURN count(n)")
+    assert latest <= set(driver.execute_query_bookmark_manager.get_bookmarks())
+
+
+def test_a_read_cannot_write(driver):
+    with pytest.raises(gcm.GraphcommError, match="read access mode"):
+        Connection(driver).read("CREATE (:Node)")
+
+
+def test_another_product_is_told_what_is_needed(server):
+    with (
+        relay(server, replacing=(b"Neo4j/", b"Other/")) as between,
+        between.driver() as driver,
+        pytest.raises(gcm.ServerError, match=r"needs Neo4j 5\.26 or later, and this server is 'Other/"),
+    ):
+        gcm.from_neo4j(driver, "Node")
+
+
+def test_servers_are_judged_by_the_name_that_they_give():
+    for agent in ("Neo4j/5.26.0", "Neo4j/5.27-aura", "Neo4j/2025.01.0"):
+        require_supported(agent)
+    for agent in ("Neo4j/5.20.0", "Neo4j/5.9.0", "Neo4j/5.26.0 compatible graph database server", None):
+        with pytest.raises(gcm.ServerError, match=r"needs Neo4j 5\.26"):
+            require_supported(agent)
+
+
+def test_a_missing_privilege_is_no_failure_to_retry(driver):
+    attempts = []
+
+    def work(tx):  # The Community edition has no roles, so it never says this itself.
+        attempts.append(tx)
+        raise neo4j.exceptions.Neo4jError._hydrate_neo4j(
+            code="Neo.ClientError.Security.Forbidden", message="Show indexes is not allowed."
+        )
+
+    with pytest.raises(gcm.ServerError, match=r"not allowed.*SHOW INDEX") as error:
+        Connection(driver).transact(work, write=False)
+    with pytest.raises(typer.Exit) as ended, exit_codes(as_json=False):
+        raise error.value
+    assert (len(attempts), ended.value.exit_code) == (1, 2)
+
+
+def test_a_full_memory_pool_is_waited_for(driver, full_pool):
+    needs_memory = "UNWIND range(1, 200000) AS i RETURN size(collect(i))"
+    with pytest.raises(TransactionTooLargeError), has_fallback():
+        Connection(driver).read(needs_memory)
+    started = time.monotonic()
+    threading.Timer(0.6, full_pool).start()
+    assert Connection(driver).read(needs_memory)[0][0] == 200_000
+    assert time.monotonic() - started > 0.6
 
 
 def test_an_error_in_the_work_rolls_it_back(driver):

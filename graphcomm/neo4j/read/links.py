@@ -133,11 +133,7 @@ def _read(
         source.tally(spec, sum(sizes))
         return found
 
-    def read_all(page_rows: int) -> list[tuple[Links, Any]]:
-        sizes.clear()
-        return [run for page in source.pager.map(read, plan(page_rows)) for run in page if len(run[0])]
-
-    return source.pager.fitting(read_all, _WIDTH)
+    return [run for page in source.pager.map(read, plan, _WIDTH) for run in page if len(run[0])]
 
 
 def _only(spec: LinkView, view: str) -> Cypher:
@@ -154,7 +150,7 @@ def _pages_from(source: Source, ids: np.ndarray, type: str, arrow: str, page_row
     def degrees(page: Page) -> np.ndarray:
         return np.array([integers(column) for column in source.connection.read(text, page.parameters)[0]])
 
-    found, degree = np.hstack(source.pager.map(degrees, by_count(ids, page_rows)))
+    found, degree = np.hstack(source.pager.map(degrees, lambda rows: by_count(ids, rows), _WIDTH))
     return by_degree(found, degree, page_rows)
 
 
@@ -167,12 +163,10 @@ def _shared_nodes(source: Source, spec: SharedNeighbourView) -> np.ndarray:
         text = query("read/shared_nodes", type=spec.type, via=spec.via, slice=page.holds("r"))
         return integers(source.connection.read(text, page.parameters)[0][0])
 
-    def read_all(page_rows: int) -> list[np.ndarray]:
-        return source.pager.map(
-            reached, _pages_from(source, source.nodes.stored_order, spec.type, "-", page_rows)
-        )
+    def plan(page_rows: int) -> list[Page]:
+        return _pages_from(source, source.nodes.stored_order, spec.type, "-", page_rows)
 
-    return np.unique(np.concatenate([integers([]), *source.pager.fitting(read_all, _WIDTH)]))
+    return np.unique(np.concatenate([integers([]), *source.pager.map(reached, plan, _WIDTH)]))
 
 
 def _regrouped(source: Source, spec: SharedNeighbourView, found: list[tuple[Links, Any]]) -> list[Links]:

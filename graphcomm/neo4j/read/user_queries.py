@@ -12,7 +12,7 @@ import numpy as np
 from graphcomm.data.build import split_rows
 from graphcomm.errors import InputError
 from graphcomm.neo4j import pages
-from graphcomm.neo4j.connection import Connection, QueryError, TransactionTooLargeError
+from graphcomm.neo4j.connection import Connection, QueryError, TransactionTooLargeError, has_fallback
 from graphcomm.neo4j.nodes import hashable
 from graphcomm.neo4j.queries import Cypher, condition, query
 from graphcomm.neo4j.read.rows import Links, as_value, as_weights
@@ -82,7 +82,7 @@ def read_cypher(source: Source, spec: CypherView, columns: list[str]) -> list[Li
         return found
 
     found = None
-    with suppress(TransactionTooLargeError):
+    with suppress(TransactionTooLargeError), has_fallback():
         page = source.connection.read(_wrapped("read/user_rows", spec, columns), parameters)[0][0]
         if len(page) < parameters["page_rows"]:
             found = convert(iter(page))

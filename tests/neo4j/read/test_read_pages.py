@@ -1,5 +1,7 @@
 """Reads that take many pages, and a database that changes between them."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -81,6 +83,20 @@ def test_pages_seek_their_nodes_and_never_scan_all(driver, monkeypatch, sent):
     for query, plan in plans.items():
         assert "AllNodesScan" not in plan
         assert "$page_ids" not in query or ("NodeByIdSeek" in plan and "Scan" not in plan)
+
+
+def test_pages_outlast_a_full_memory_pool_and_grow_again(driver, request, monkeypatch, sent):
+    store_edges(driver, table := with_a_hub(200, 1_000))
+    select = steps.select_nodes
+
+    def fill_the_pool_and_select(*arguments):
+        threading.Timer(3, request.getfixturevalue("full_pool")).start()
+        return select(*arguments)
+
+    monkeypatch.setattr("graphcomm.neo4j.connection.FALLBACK_SECONDS", 0)
+    monkeypatch.setattr(steps, "select_nodes", fill_the_pool_and_select)
+    assert links(gcm.from_neo4j(driver, "Node")) == links(gcm.from_edges(table))
+    assert len(sent) < 60
 
 
 def test_pages_shrink_to_fit_a_capped_server(capped_driver):

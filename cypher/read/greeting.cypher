@@ -1,0 +1,2 @@
+// The cheapest query. Its summary says which server answered.
+RETURN 1
