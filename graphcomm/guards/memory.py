@@ -1,5 +1,6 @@
 """Refuse at the start a job that would be killed for lack of memory half-way through."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from graphcomm.errors import InputError
 
 # Kernels index with 32 bits, and store each edge from both ends.
 MAX_EDGES = 1_000_000_000
+OWN_CGROUPS, CGROUP_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 class Footprint(NamedTuple):
@@ -28,12 +30,38 @@ GRAPH = Footprint(per_edge=30, per_node=150)
 
 
 def available() -> int:
-    """The bytes still free on this machine, or in this container if that is less."""
-    free = int(psutil.virtual_memory().available)
-    for limit_file in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
+    """The bytes still free on this machine, or under the tightest limit of a container, service or job."""
+    free, own = int(psutil.virtual_memory().available), psutil.Process().memory_info().rss
+    for limit_file in _limit_files():
         with suppress(OSError, ValueError):  # No such controller, or "max" for no limit.
-            free = min(free, int(Path(limit_file).read_text()) - psutil.Process().memory_info().rss)
-    return free
+            limit = int(limit_file.read_text())
+            free = min(free, limit - max(own, _held(limit_file.parent)))
+    return max(free, 0)
+
+
+def _limit_files() -> Iterator[Path]:
+    """Those of this process's cgroups and of all above them, in versions 1 and 2.
+
+    A container may see only the end of its path, mounted as the root, which is among these too.
+    """
+    with suppress(OSError):
+        for line in OWN_CGROUPS.read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            group = Path(path.lstrip("/"))
+            for level in (group, *group.parents):
+                if not controllers:
+                    yield CGROUP_ROOT / level / "memory.max"
+                elif "memory" in controllers.split(","):
+                    yield CGROUP_ROOT / controllers / level / "memory.limit_in_bytes"
+
+
+def _held(group: Path) -> int:
+    """What all the processes in a cgroup hold, less the file cache, which the kernel gives back."""
+    with suppress(OSError):
+        stat = dict(map(str.split, (group / "memory.stat").read_text().splitlines()))
+        names = ("total_rss", "total_shmem") if "total_rss" in stat else ("anon", "shmem")
+        return sum(int(stat.get(name, 0)) for name in names)
+    return 0
 
 
 def require(needed: float, what: str) -> None:
