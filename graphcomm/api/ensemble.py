@@ -59,7 +59,7 @@ def combine_partitions(
     Args:
         partitions: Each is a sequence of labels, a mapping or Series of node to label, a list of sets
             as NetworkX returns, or a result of `detect`. A DataFrame holds one in each column. Labels
-            need not correspond between partitions. None, NaN, -1 or a node left out casts no vote.
+            need not correspond between partitions. A missing value, -1 or a node left out casts no vote.
         n_communities: By default, nodes are joined while most of the partitions put them together.
         nodes: The ids that sequences of labels refer to; by default their positions.
         seed: For the groups, and for ties when there are many nodes.
@@ -108,7 +108,7 @@ def _label_table(partitions: Any, nodes: list[Hashable] | None) -> tuple[list[Ha
         try:
             named, labels = _named_labels(partition)
             values = pd.Series(labels, dtype=object)
-            codes = pd.factorize(values.mask(values.isin([-1])))[0]
+            codes = pd.factorize(values.mask(values.isin([-1, ""])))[0]
         except (TypeError, ValueError) as error:
             raise InputError(f"partition {number}: {error}; pass a list of partitions") from None
         if named is None:

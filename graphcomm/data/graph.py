@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from graphcomm.data.ids import canonical_order, is_gap
+from graphcomm.data.ids import canonical_order, has_gap
 from graphcomm.data.view import View
 from graphcomm.errors import InputError, unknown, warn
 
@@ -146,8 +146,8 @@ def listed_ids(nodes: Iterable[Hashable]) -> list[Hashable]:
         hash(tuple(ids))
     except TypeError as error:
         raise InputError(f"nodes must list numbers, strings or tuples of them: {error}") from None
-    if not set(map(type, ids)) <= {int, str} and any(map(is_gap, ids)):
-        raise InputError("nodes has a gap (None or NaN); give every node an id")
+    if has_gap(ids):
+        raise InputError("nodes has a gap (None, NaN or empty text); give every node an id")
     return ids
 
 

@@ -1,6 +1,6 @@
 """One order for node ids and one numbering for communities, whatever order they arrived in."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import Any
@@ -31,10 +31,17 @@ def _sort_key(node: Hashable) -> tuple[int, Any]:
 
 
 def is_gap(value: Any) -> bool:
-    """Whether `value` stands for no value: None, NaN, or pandas' NA or NaT."""
+    """Whether `value` stands for no value: None, empty text, NaN, or pandas' NA or NaT."""
+    if isinstance(value, str | bytes):
+        return not value
     same = value == value
     # NA answers every comparison with itself.
     return value is None or (not same if isinstance(same, bool | np.bool_) else same is value)
+
+
+def has_gap(values: Collection[Any]) -> bool:
+    """Whether any of `values` `is_gap`; quick for the usual kinds of id."""
+    return "" in values if set(map(type, values)) <= {int, str} else any(map(is_gap, values))
 
 
 def scrambled(words: Any) -> Any:

@@ -1,6 +1,6 @@
 """The rules that every adapter applies to edge weights."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -15,7 +15,7 @@ SMALLEST, LARGEST = 1e-150, 1e120
 
 
 def checked_weights(weights: Any, view: str, describe: Callable[[int], str]) -> np.ndarray:
-    """`weights` as float64, with None and NA as 1. `describe` names the edge in a row, for the error."""
+    """`weights` as float64, with a missing one as 1. `describe` names the edge in a row, for the error."""
     values = _as_floats(weights)
     highest = values.max(initial=0.0)
     if not (values.min(initial=0.0) >= 0 and highest <= LARGEST):
@@ -30,6 +30,29 @@ def checked_weights(weights: Any, view: str, describe: Callable[[int], str]) -> 
     if 0 < highest < SMALLEST:
         raise InputError(f"view {view!r}: every weight is under {SMALLEST:g}; multiply them by a factor")
     return values
+
+
+def weight_notes(views: Iterable[tuple[np.ndarray, np.ndarray]], rows: str) -> list[str]:
+    """What became of the `rows` without a weight or of weight 0, from each view's weights and their gaps.
+
+    A view with no weight at all is unweighted, which needs no note.
+    """
+    missing = zero = 0
+    for weights, gaps in views:
+        missing += 0 if gaps.all() else int(gaps.sum())
+        zero += int((weights[~gaps] == 0).sum())
+    notes = {"have no weight, and weigh 1": missing, "have weight 0 and were left out": zero}
+    return [f"{count:,} {rows} {fate}" for fate, count in notes.items() if count]
+
+
+def weight_gaps(weights: np.ndarray) -> np.ndarray:
+    """Which of an array of objects are missing weights. A NaN is none: it is a failed calculation."""
+    gaps = (x is None or (type(x) not in (int, float) and _is_missing(x)) for x in weights)
+    return np.fromiter(gaps, np.bool_, len(weights))
+
+
+def _is_missing(weight: Any) -> bool:
+    return not isinstance(weight, Real | Decimal) and is_gap(weight)
 
 
 def _as_floats(weights: Any) -> np.ndarray:

@@ -51,7 +51,7 @@ def from_features(
             a DataFrame's index, and otherwise the row's number.
         n_neighbours: By default 10, or √n for under 100 rows. More make the communities coarser.
         metric: "auto" is cosine for a matrix that is at least three quarters zeros, else Euclidean.
-            Under cosine a row of zeros is absent from the view.
+            Under cosine a row of zeros is left out of the view, with a warning.
         n_jobs: The number of threads for the search.
 
     >>> from_features({"size": [[1.0], [1.1], [7.0], [7.2]]}, nodes="abcd")
@@ -65,7 +65,12 @@ def from_features(
     for name, matrix in named.items():
         positions = np.fromiter(map(graph.positions.__getitem__, ids[name]), np.int32)
         graph.views[name] = feature_view(name, union, positions, matrix, **dict(search))
-    return graph
+    unlinked = {name: len(ids[name]) - len(view.nodes) for name, view in graph.views.items()}
+    return graph.with_notes(
+        f"view {name!r}: {count:,} rows have nothing in common with another and were left out"
+        for name, count in unlinked.items()
+        if count
+    )
 
 
 def feature_view(
@@ -83,11 +88,11 @@ def feature_view(
     counts = sp.issparse(rows) and metric == "auto"
     # Equal rows are told apart by node id, which every adapter agrees on.
     used = canonical_order([nodes[position] for position in positions.tolist()])
-    if counts or metric == "cosine":
+    if cosine := counts or metric == "cosine":
         used = used[squared_lengths(rows)[used] > 0]
     with threads(n_jobs), serial_libraries():
-        compared = unit_rows(rows[used]) if counts or metric == "cosine" else rows[used]
-        found = nearest_neighbours(compared, n_neighbours or usual_neighbours(len(used)))
+        compared = unit_rows(rows[used]) if cosine else rows[used]
+        found = nearest_neighbours(compared, n_neighbours or usual_neighbours(len(used)), unit=cosine)
     linked = found.distance < _NOTHING_SHARED if counts else np.ones(found.nearby.shape, np.bool_)
     source, target = positions[used][linked.nonzero()[0]], positions[used][found.nearby[linked]]
     view = edge_view(name, nodes, source, target)

@@ -1,6 +1,7 @@
 """Graphs from adjacency matrices."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, ValuesView
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,7 @@ from scipy.sparse import csr_array, issparse
 
 from graphcomm.data.build import both_ways, matrix_view
 from graphcomm.data.graph import MultiViewGraph, node_ids, view_names
-from graphcomm.data.view import View
-from graphcomm.data.weights import checked_weights
+from graphcomm.data.weights import checked_weights, weight_gaps
 from graphcomm.errors import InputError
 
 # Entries this close, relative to their size, differ by rounding alone, even if computed in float32.
@@ -20,22 +20,31 @@ def from_adjacency(matrices: Any, nodes: Iterable[Hashable] | None = None) -> Mu
     """A graph from square matrices of one shape, sparse or dense, a view each.
 
     A matrix that is symmetric up to rounding is taken as it is. Any other is read as directed
-    edges, so that opposite entries add up. The diagonal holds self-loops.
+    edges, so that opposite entries add up, with a warning. The diagonal holds self-loops. A DataFrame's
+    columns are matched to its rows by their ids.
 
     Args:
         matrices: ``{name: matrix}``, a list of matrices (named "0", "1", ...), or one matrix.
         nodes: The id of each row; by default a DataFrame's index, and otherwise the row's number.
     """
     named = adjacency_by_view(matrices)
-    if nodes is None and all(map(has_index, named.values())):
-        nodes = node_ids(index := next(iter(named.values())).index, len(index))
-        named = {name: _lined_up(name, frame, index) for name, frame in named.items()}
+    if frames := {name: matrix for name, matrix in named.items() if has_index(matrix)}:
+        index = next(iter(frames.values())).index
+        if by_index := nodes is None and len(frames) == len(named):
+            nodes = node_ids(index, len(index))
+        named |= {name: _lined_up(name, frame, index, by_index) for name, frame in frames.items()}
     square = {name: _as_square(name, matrix) for name, matrix in named.items()}
     if len({matrix.shape for matrix in square.values()}) > 1:
         shapes = ", ".join(f"{name!r} is {m.shape[0]} × {m.shape[1]}" for name, m in square.items())
         raise InputError(f"all matrices must have one shape, but {shapes}; give absent nodes a zero row")
     ids = node_ids(nodes, next(iter(square.values())).shape[0])
-    return MultiViewGraph(ids, {name: _view(name, matrix, ids) for name, matrix in square.items()})
+    views, notes = {}, []
+    for name, matrix in square.items():
+        weights = _weights(name, matrix, ids)
+        if (symmetric := _symmetric(weights)) is None:
+            notes.append(f"view {name!r}: the matrix is not symmetric, so opposite entries were added up")
+        views[name] = matrix_view(both_ways(weights) if symmetric is None else symmetric)
+    return MultiViewGraph(ids, views).with_notes(notes)
 
 
 def by_view(matrices: Any) -> dict[str, Any]:
@@ -69,14 +78,44 @@ def _is_matrix(value: Any) -> bool:
         return True  # A ragged one, which is refused later, by name.
 
 
-def _lined_up(name: str, frame: Any, index: Any) -> Any:
-    """A DataFrame with its rows in the order of `index`, and so its columns, by their ids or their places."""
-    if frame.ndim != 2 or frame.shape != (len(index),) * 2:
+def _lined_up(name: str, frame: Any, first: Any, by_index: bool) -> Any:
+    """A DataFrame with its rows in the order of the `first` one's, and its columns in the order of its rows.
+
+    Unless the nodes are named `by_index`, rows with other ids than the first's keep their places.
+    """
+    if frame.ndim != 2 or frame.shape != (len(first),) * 2:
         return frame
-    if set(frame.index) != set(index):
-        raise InputError(f"view {name!r} has other ids in its index than the first view; reindex it")
-    rows = frame.index.get_indexer(index)
-    return frame.iloc[rows, frame.columns.get_indexer(index) if set(frame.columns) == set(index) else rows]
+    places = np.arange(len(first))
+    if (columns := _matched(frame.columns, frame.index)) is None:
+        # An axis that only counts from 0 names nothing.
+        if not any(list(axis) == places.tolist() for axis in frame.axes):
+            raise InputError(
+                f"view {name!r} has other ids on its columns than on its rows; give both the same ids, "
+                "or pass .to_numpy() to match them by position"
+            )
+        columns = places
+    if (rows := _matched(frame.index, first)) is None:
+        if by_index:
+            raise InputError(f"view {name!r} has other ids in its index than the first view; reindex it")
+        rows = places
+    return frame.iloc[rows, columns[rows]]
+
+
+def _matched(labels: Any, wanted: Any) -> np.ndarray | None:
+    """Where each of `wanted` is among `labels`, or None if they are not the same ids.
+
+    A table that was read from a file has text for its header, whatever the type of its index.
+    """
+    import pandas as pd
+
+    if labels.equals(wanted):
+        return np.arange(len(wanted))
+    for spelled in (lambda axis: axis, pd.to_numeric, lambda axis: axis.astype(str)):
+        with suppress(ValueError, TypeError, pd.errors.InvalidIndexError):
+            where = spelled(labels).get_indexer(spelled(wanted))
+            if np.array_equal(np.sort(where), np.arange(len(wanted))):
+                return where
+    return None
 
 
 def _as_square(name: str, matrix: Any) -> Any:
@@ -92,12 +131,15 @@ def _as_square(name: str, matrix: Any) -> Any:
     return matrix
 
 
-def _view(name: str, matrix: Any, nodes: list[Hashable]) -> View:
+def _weights(name: str, matrix: Any, nodes: list[Hashable]) -> csr_array:
     def describe(row: int, column: int) -> str:
         return f"the edge {nodes[row]!r} - {nodes[column]!r}"
 
     if not issparse(matrix):
-        cells = checked_weights(matrix.ravel(), name, lambda cell: describe(*divmod(cell, len(nodes))))
+        cells = matrix.ravel()
+        if cells.dtype.kind == "O":
+            cells = np.where(weight_gaps(cells), 0, cells)  # An empty cell is no edge.
+        cells = checked_weights(cells, name, lambda cell: describe(*divmod(cell, len(nodes))))
         matrix = cells.reshape(matrix.shape)
     elif matrix.format != "csr":
         matrix = matrix.astype(np.result_type(matrix.dtype, np.float64))  # Small integers wrap when added.
@@ -112,10 +154,11 @@ def _view(name: str, matrix: Any, nodes: list[Hashable]) -> View:
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
-    return matrix_view(_undirected(matrix))
+    return matrix
 
 
-def _undirected(matrix: csr_array) -> csr_array:
+def _symmetric(matrix: csr_array) -> csr_array | None:
+    """The matrix without its rounding errors, or None if it is not symmetric."""
     mirror = matrix.T.tocsr()
     same_entries = np.array_equal(matrix.indptr, mirror.indptr) and np.array_equal(
         matrix.indices, mirror.indices
@@ -126,4 +169,4 @@ def _undirected(matrix: csr_array) -> csr_array:
     # Next to the largest entry, a cancellation can also leave a speck on one side only.
     if (abs(matrix - mirror) - ROUNDING * mean).max() <= 1e-12 * matrix.max():
         return mean
-    return both_ways(matrix)
+    return None

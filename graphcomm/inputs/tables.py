@@ -10,8 +10,9 @@ import pandas as pd
 
 from graphcomm.data.build import edge_view, group_view, split_rows
 from graphcomm.data.graph import MultiViewGraph, listed_ids, view_names
-from graphcomm.data.ids import canonical_order, inverse
+from graphcomm.data.ids import canonical_order, has_gap, inverse, is_gap
 from graphcomm.data.view import View
+from graphcomm.data.weights import weight_gaps, weight_notes
 from graphcomm.errors import InputError, unknown
 
 
@@ -27,20 +28,20 @@ def from_edges(
 ) -> MultiViewGraph:
     """A graph from a table with a row per edge.
 
-    Direction is ignored and parallel edges add up. Rows without a view are left out, and counted in
-    the graph's `notes`.
+    Direction is ignored and parallel edges add up. Rows without a view are left out, with a warning.
+    Empty text is a missing value, as None is.
 
     Args:
         table: A DataFrame, an Arrow table, a mapping of columns, or a list of records.
         source, target: The columns that hold an edge's ends.
         view: The column that names the view. The default may be absent, and None ignores it.
-        weight: The column of weights, likewise. None or ``pd.NA`` is 1; NaN is an error.
+        weight: The column of weights, likewise. A missing one is 1; NaN is an error.
         nodes: Ids to include even if no edge mentions them.
         name: The name of the one view that a table without a view column gives.
     """
     frame = _as_frame(table, (source, target, view, weight))
     ids, (sources, targets) = _positions([_column(frame, source), _column(frame, target)], nodes)
-    return _split(frame, ids, edge_view, sources, targets, _optional(frame, view, "view"), weight, str(name))
+    return _split(frame, ids, edge_view, sources, targets, view, weight, str(name))
 
 
 def from_affiliations(
@@ -56,7 +57,8 @@ def from_affiliations(
     """A graph from a table with a row per membership, such as an author of a paper.
 
     A group of s distinct members links each pair by 1/(s-1). The pairs of a large group are never
-    listed, so memory follows the rows.
+    listed, so memory follows the rows. Rows without a group or a view are left out, with a warning; their
+    nodes stay.
 
     Args:
         table: A DataFrame, an Arrow table, a mapping of columns, or a list of records.
@@ -68,9 +70,10 @@ def from_affiliations(
     """
     frame = _as_frame(table, (node, group, view, weight))
     ids, (members,) = _positions([_column(frame, node)], nodes)
-    groups = _codes(_column(frame, group))[0]
-    views = _optional(frame, view, "view")
-    return _split(frame, ids, group_view, members, groups, views, weight, str(name or group))
+    groups = _codes(_column(frame, group), complete=False)[0]
+    graph = _split(frame, ids, group_view, members, groups, view, weight, str(name or group))
+    without = np.count_nonzero(groups < 0)
+    return graph.with_notes([f"{without:,} rows have no {group!r} and were left out"] if without else [])
 
 
 def _as_frame(table: Any, columns: tuple[Hashable, ...]) -> pd.DataFrame:
@@ -142,12 +145,17 @@ def _codes(values: pd.Series, *, complete: bool = True) -> tuple[np.ndarray, lis
         codes, distinct = values.factorize()
     except (TypeError, NotImplementedError) as error:
         raise InputError(f"column {values.name!r} must hold numbers, strings or tuples: {error}") from None
+    values_seen = distinct.tolist()
+    if distinct.dtype.kind not in "biuf" and has_gap(values_seen):
+        kept = ~np.fromiter(map(is_gap, values_seen), np.bool_, len(values_seen))
+        codes = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[codes]
+        values_seen = distinct[kept].tolist()
     if complete and len(gaps := np.flatnonzero(codes < 0)):
         raise InputError(
             f"column {values.name!r} has no value in {len(gaps):,} rows "
             f"(first: row {values.index[gaps[0]]}); fill or drop them"
         )
-    return codes, distinct.tolist()
+    return codes, values_seen
 
 
 def _positions(
@@ -163,15 +171,25 @@ def _positions(
     return ids[order].tolist(), [where[rows] for where, (rows, _) in zip(per_column, coded, strict=False)]
 
 
-def _weights(column: pd.Series | None) -> np.ndarray | None:
-    """The weights, with 1 where one is missing. A NaN stays, to be refused."""
-    if column is None:
-        return None
+def _weights(column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The weights, and which of them are missing. A NaN stays, to be refused."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
-        return column.to_numpy()
+        return column.to_numpy(), np.zeros(len(column), np.bool_)
     if column.dtype.kind in "biuf":
-        return column.to_numpy(np.float64, na_value=1.0)
-    return column.to_numpy(object)
+        return column.to_numpy(np.float64, na_value=1.0), column.isna().to_numpy()
+    values = column.to_numpy(object)
+    return values, weight_gaps(values)
+
+
+def _rows_by_view(views: pd.Series) -> dict[str, np.ndarray]:
+    """The rows of each view, in the order of the views' names."""
+    codes, values = _codes(views, complete=False)
+    unnamed, *rows = split_rows(codes + 1, len(values) + 1)
+    if len(unnamed) and not values:
+        raise InputError(f"column {views.name!r} is empty; fill it, or pass view=None for a single view")
+    if len(unnamed) and all(isinstance(value, float) and value.is_integer() for value in values):
+        values = [int(cast(float, value)) for value in values]  # A gap has made pandas read 2019 as 2019.0.
+    return dict(sorted(zip(view_names(values), rows, strict=True)))
 
 
 def _split(
@@ -180,24 +198,27 @@ def _split(
     build: Callable[..., View],
     first: np.ndarray,
     second: np.ndarray,
-    views: pd.Series | None,
+    view: Hashable | None,
     weight: Hashable | None,
     name: str,
 ) -> MultiViewGraph:
-    weights = _weights(_optional(frame, weight, "weight"))
-    if views is None:
-        return MultiViewGraph(ids, {name: build(name, ids, first, second, weights)})
-    codes, values = _codes(views, complete=False)
-    unnamed, *rows_of_views = split_rows(codes + 1, len(values) + 1)
-    if len(unnamed) and not values:
-        raise InputError(f"column {views.name!r} is empty; fill it, or pass view=None for a single view")
-    if len(unnamed) and all(isinstance(value, float) and value.is_integer() for value in values):
-        values = [int(cast(float, value)) for value in values]  # A gap has made pandas read 2019 as 2019.0.
+    """Build each view from its rows. A row whose `second` is -1 is left out."""
+    parts: dict[str, Any] = {name: slice(None)}
+    notes = []
+    if (views := _optional(frame, view, "view")) is not None:
+        parts = _rows_by_view(views)
+        if unnamed := len(frame) - sum(map(len, parts.values())):
+            notes.append(f"{unnamed:,} rows have no {view!r} and were left out")
+    if second.min(initial=0) < 0:
+        numbers = np.arange(len(frame))
+        parts = {name: numbers[rows][second[rows] >= 0] for name, rows in parts.items()}
+    weights, gaps = (
+        (None, None) if (column := _optional(frame, weight, "weight")) is None else _weights(column)
+    )
     built = {
         name: build(name, ids, first[rows], second[rows], None if weights is None else weights[rows])
-        for name, rows in sorted(
-            zip(view_names(values), rows_of_views, strict=True), key=lambda pair: pair[0]
-        )
+        for name, rows in parts.items()
     }
-    notes = (f"{len(unnamed):,} rows have no {views.name!r} and were left out",) if len(unnamed) else ()
+    if weights is not None and gaps is not None:
+        notes += weight_notes(((weights[rows], gaps[rows]) for rows in parts.values()), "rows")
     return MultiViewGraph(ids, built).with_notes(notes)

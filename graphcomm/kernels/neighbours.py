@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 EXACT_ROWS = 20_000
 SKETCH_COLUMNS = 128
+_CANDIDATES_PER_NEIGHBOUR = 3
 _PROBED_CELLS = 16
 _LLOYD_STEPS = 3
 # A cell this many times the mean size holds copies of one row, and a sample of them will do.
@@ -47,11 +48,12 @@ def usual_neighbours(n_rows: int) -> int:
     return min(10, int(np.sqrt(n_rows)))
 
 
-def nearest_neighbours(rows: Features, k: int) -> Neighbours:
+def nearest_neighbours(rows: Features, k: int, *, unit: bool = False) -> Neighbours:
     """The ``k`` other rows nearest to each row in Euclidean distance, or all if there are fewer.
 
-    Ties are settled by the rows' values, and by position only between equal rows. More than
-    ``EXACT_ROWS`` sparse rows are compared by the cosine of their leading principal components.
+    Ties are settled by the rows' values, and by position only between equal rows. ``unit`` says that all
+    rows have length 1. Sparse rows that do not are always compared pair by pair, since their
+    lengths decide, and those lie mostly outside any few principal components.
     """
     n = rows.shape[0]
     k = min(k, n - 1)
@@ -59,15 +61,14 @@ def nearest_neighbours(rows: Features, k: int) -> Neighbours:
         return Neighbours(np.empty((n, 0), np.int32), np.empty((n, 0)))
     order = content_order(rows)
     rows = rows[order]
+    if n > EXACT_ROWS:
+        logger.info("Finding the nearest neighbours of %d rows", n)
     if not sp.issparse(rows):
         rows -= rows.mean(axis=0)  # |a|² - 2a·b + |b|² cancels badly far from the origin
-    if n <= EXACT_ROWS:
+    if n <= EXACT_ROWS or (sp.issparse(rows) and not unit):
         found = closest(rows, rows, k, skip_self=True)
     else:
-        logger.info("Finding the nearest neighbours of %d rows", n)
-        if sp.issparse(rows):
-            rows = unit_rows(principal_components(rows, SKETCH_COLUMNS))
-        found = _search_cells(rows, k)
+        found = _search_sketch(rows, k) if sp.issparse(rows) else _search_cells(rows, k)
     back = inverse(order)
     return Neighbours(order[found.nearby[back]].astype(np.int32), found.distance[back])
 
@@ -94,6 +95,15 @@ def closest(queries: Features, rows: Features, k: int, skip_self: bool = False) 
         return _finish(heaps, squared_lengths(block))
 
     return _stack(run_threads(search, _spans(queries.shape[0], _TILE)))
+
+
+def _search_sketch(rows: sp.csr_array, k: int) -> Neighbours:
+    """For sparse unit rows: candidates from their leading principal components, ranked by true distance."""
+    sketch = unit_rows(principal_components(rows, SKETCH_COLUMNS))
+    candidates = _search_cells(sketch, min(_CANDIDATES_PER_NEIGHBOUR * k, len(sketch) - 1)).nearby
+    products = np.column_stack(run_threads(lambda others: (rows * rows[others]).sum(axis=1), candidates.T))
+    found = _finish(Neighbours(candidates, 1 - 2 * products), np.ones(len(sketch)))
+    return Neighbours(found.nearby[:, :k], found.distance[:, :k])
 
 
 def _search_cells(rows: np.ndarray, k: int) -> Neighbours:

@@ -8,7 +8,7 @@ FUNCTIONS = ("leiden_communities", "leiden_partitions", "louvain_communities", "
 
 def describe() -> dict[str, object]:
     """What NetworkX shows about this backend in the help of the functions that it serves."""
-    note = "Runs Leiden on all cores. Direction is ignored, and opposite edges add up."
+    note = "Runs Leiden on all cores. Declines directed graphs, negative weights and what it cannot maximise."
     return {
         "backend_name": "graphcomm",
         "project": "graphcomm",

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Hashable, Iterator
+from inspect import signature
 from itertools import islice
 from math import inf
 from random import Random
@@ -14,13 +15,18 @@ from graphcomm.networkx import dendrogram
 
 Partition = list[set[Hashable]]
 
+# The metrics of NetworkX's Leiden that are answered, each with the options of `detect` that maximise it.
+METRICS: dict[str, dict[str, str]] = {"modularity": {}}
+
 _NO_GAIN = 1e-7  # NetworkX's default threshold.
-# These assert the exact list that NetworkX's own random order of visits gives for one seed.
+_NEARLY_GREEDY = 0.01  # Its default theta.
+_DISPATCH_ARGUMENTS = ("backend", "backend_kwargs")
+# These assert the exact lists or levels that NetworkX's own random order of visits gives for one seed.
 _TESTS_OF_ONE_RANDOM_ORDER = {
-    "test_directed_partition",
-    "test_karate_club_partition",
-    "test_none_weight_param",
-    "test_undirected_selfloops",
+    "test_louvain.py::test_karate_club_partition",
+    "test_louvain.py::test_none_weight_param",
+    "test_louvain.py::test_petersen",
+    "test_louvain.py::test_undirected_selfloops",
 }
 
 
@@ -44,19 +50,20 @@ def louvain_communities(
     seed: Random | None = None,
 ) -> Partition:
     """The last of `louvain_partitions`, or the one at `max_level`."""
-    if max_level is not None and max_level <= 0:
-        raise ValueError("max_level argument must be a positive integer or None")
-    if max_level is None and threshold <= _NO_GAIN:  # The finer levels need not be worked out.
-        return _detect(G, weight, resolution, seed).communities()
-    partitions = louvain_partitions(G, weight, resolution, threshold, seed)
-    return deque(islice(partitions, max_level), maxlen=1).pop()
+    return _last(_detect(G, weight, resolution, seed), threshold, max_level)
 
 
 def leiden_partitions(
-    G: nx.Graph, weight: str | None = "weight", resolution: float = 1, seed: Random | None = None
+    G: nx.Graph,
+    weight: str | None = "weight",
+    resolution: float = 1,
+    seed: Random | None = None,
+    *,
+    metric: str = "modularity",
+    theta: float = 0,
 ) -> Iterator[Partition]:
-    """Yield every level of one Leiden run, fine to coarse."""
-    return louvain_partitions(G, weight, resolution, threshold=-inf, seed=seed)
+    """Yield every level of one Leiden run, fine to coarse. NetworkX passes `metric` from 3.7 on."""
+    return dendrogram.partitions(_detect(G, weight, resolution, seed, metric), -inf)
 
 
 def leiden_communities(
@@ -65,15 +72,28 @@ def leiden_communities(
     resolution: float = 1,
     max_level: int | None = None,
     seed: Random | None = None,
+    *,
+    metric: str = "modularity",
+    theta: float = 0,
 ) -> Partition:
     """The last of `leiden_partitions`, or the one at `max_level`."""
-    return louvain_communities(G, weight, resolution, threshold=-inf, max_level=max_level, seed=seed)
+    return _last(_detect(G, weight, resolution, seed, metric), -inf, max_level)
 
 
-def _detect(G: nx.Graph, weight: str | None, resolution: float, seed: Random | None) -> Communities:
+def _last(result: Communities, threshold: float, max_level: int | None) -> Partition:
+    if max_level is not None and max_level <= 0:
+        raise ValueError("max_level argument must be a positive integer or None")
+    if max_level is None and threshold <= _NO_GAIN:  # The finer levels need not be worked out.
+        return result.communities()
+    return deque(islice(dendrogram.partitions(result, threshold), max_level), maxlen=1).pop()
+
+
+def _detect(
+    G: nx.Graph, weight: str | None, resolution: float, seed: Random | None, metric: str = "modularity"
+) -> Communities:
     # Our "converted" graph is G itself, so NetworkX's cache holds nothing of use, and would only warn.
     (getattr(G, "__networkx_cache__", None) or {}).get("backends", {}).pop("graphcomm", None)
-    return dendrogram.leiden(G, weight, resolution, (seed or Random()).getrandbits(31))
+    return dendrogram.leiden(G, weight, resolution, seed or Random(), **METRICS[metric])
 
 
 class Backend:
@@ -94,10 +114,20 @@ class Backend:
         return result
 
     @staticmethod
-    def should_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
-        """Asked only under ``backend_priority``, where the caller expects NetworkX's own meaning."""
-        G = args[0] if args else kwargs["G"]
-        return "graphcomm ignores direction, and NetworkX does not" if G.is_directed() else True
+    def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
+        """True, or why not. The defaults are those of the installed NetworkX, and differ between versions."""
+        call = signature(getattr(nx.community, name)).bind(*args, **kwargs)
+        call.apply_defaults()
+        asked = {key: value for key, value in call.arguments.items() if key not in _DISPATCH_ARGUMENTS}
+        if others := asked.keys() - signature(getattr(Backend, name)).parameters.keys():
+            return f"graphcomm does not know the argument {min(others)!r}"
+        if asked["G"].is_directed():
+            return "graphcomm ignores direction, and NetworkX does not"
+        if asked.get("metric", "modularity") not in METRICS:
+            return f"graphcomm maximises only {' or '.join(METRICS)}"
+        if asked.get("theta", 0) > _NEARLY_GREEDY:
+            return "graphcomm refines greedily, and a larger theta asks for chance"
+        return 0 <= asked["resolution"] < inf or "graphcomm needs a resolution of 0 or more"
 
     @staticmethod
     def on_start_tests(items: list[Any]) -> None:
@@ -105,5 +135,5 @@ class Backend:
         import pytest
 
         for item in items:
-            if item.path.name == "test_louvain.py" and item.name in _TESTS_OF_ONE_RANDOM_ORDER:
+            if f"{item.path.name}::{item.name}" in _TESTS_OF_ONE_RANDOM_ORDER:
                 item.add_marker(pytest.mark.xfail(reason="expects NetworkX's own random order of visits"))

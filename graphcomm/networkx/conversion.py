@@ -1,9 +1,11 @@
 """Graphs from NetworkX, and results back to it as node attributes."""
 
 import json
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import chain, count
-from typing import Any, NamedTuple, TypeAlias
+from types import NoneType
+from typing import Any, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -11,22 +13,15 @@ import numpy as np
 from graphcomm.api.communities import Communities
 from graphcomm.data.build import edge_view, split_rows
 from graphcomm.data.graph import MultiViewGraph, view_names
-from graphcomm.data.ids import is_gap
+from graphcomm.data.ids import has_gap, is_gap
 from graphcomm.data.properties import Column, PropertyNames, node_properties, protect_foreign, run_totals
+from graphcomm.data.weights import weight_gaps, weight_notes
 from graphcomm.errors import InputError, RefusedError, unknown, warn
+from graphcomm.networkx.edges import Edges, edges_of, numbers
 
 FORMAT_VERSION = 1
 
 Graphs: TypeAlias = nx.Graph | Mapping[Any, nx.Graph]
-
-
-class _Edges(NamedTuple):
-    """Each edge once: the positions of its ends, its weight, and the value that names its view."""
-
-    source: np.ndarray
-    target: np.ndarray
-    weight: np.ndarray
-    view: list[Any]
 
 
 def from_networkx(
@@ -40,7 +35,7 @@ def from_networkx(
     """A graph from a NetworkX graph whose edges name their view, or from a dict of graphs, one per view.
 
     Direction is ignored, and parallel or opposite edges add up. Nodes keep their order. Edges without a
-    view are left out, and counted in the graph's `notes`.
+    view are left out, with a warning. Empty text is a missing value, as None is.
 
     Args:
         G: A graph of any NetworkX class, or a mapping of view name to such a graph.
@@ -59,20 +54,35 @@ def from_networkx(
     if display not in (None, "name"):
         _require("node", display, (graph.nodes(data=True) for graph in graphs.values()))
 
+    graph, notes = convert(graphs, view, weight, display)
+    if has_gap(graph.nodes):
+        raise InputError(
+            f"the graph has the node {next(filter(is_gap, graph.nodes))!r}, which is a missing value and "
+            "would link all that lack one; remove it, or give it an id"
+        )
+    return graph.with_notes(notes)
+
+
+def convert(
+    graphs: dict[str, nx.Graph], view: Hashable, weight: Hashable, display: Hashable
+) -> tuple[MultiViewGraph, list[str]]:
+    """The graph with any node and any absent attribute taken as NetworkX takes it, and the notes on it."""
     positions = dict(zip(dict.fromkeys(chain.from_iterable(graphs.values())), count()))
-    nodes, views, notes = list(positions), {}, []
+    nodes, views, weighed, notes = list(positions), {}, [], []
     for key, graph in graphs.items():
-        edges = _edges_of(graph, positions, view, weight)
-        unnamed, rows_by_view = _rows_by_view(edges.view, view)
-        if not rows_by_view:
-            if unnamed and view not in (None, "view"):
-                raise InputError(f"the edge attribute {view!r} is empty; fill it, or pass view=None")
-            views[key] = edge_view(key, nodes, edges.source, edges.target, edges.weight)
-        elif unnamed:
+        edges = edges_of(graph, positions, view, weight)
+        weights, gaps = _weights(edges.weight)
+        parts: dict[str, Any] = _rows_by_view(edges, view)
+        unnamed = len(weights) - sum(map(len, parts.values()))
+        if parts and unnamed:
             notes.append(f"{unnamed:,} edges have no {view!r} and were left out")
-        for part, rows in rows_by_view.items():
-            views[part] = edge_view(part, nodes, edges.source[rows], edges.target[rows], edges.weight[rows])
-    return MultiViewGraph(nodes, views, _display_names(graphs.values(), display)).with_notes(notes)
+        elif unnamed and view not in (None, "view"):
+            raise InputError(f"the edge attribute {view!r} is empty; fill it, or pass view=None")
+        for part, rows in (parts or {key: slice(None)}).items():
+            views[part] = edge_view(part, nodes, edges.source[rows], edges.target[rows], weights[rows])
+            weighed.append((weights[rows], gaps[rows]))
+    names = _display_names(graphs.values(), display)
+    return MultiViewGraph(nodes, views, names), notes + weight_notes(weighed, "edges")
 
 
 def _by_name(G: Graphs, name: str) -> dict[str, nx.Graph]:
@@ -98,48 +108,32 @@ def _require(kind: str, key: Hashable, listings: Iterable[Iterable[tuple[Any, ..
         raise unknown(f"{kind} attribute", key, dict.fromkeys(chain.from_iterable(others)))
 
 
-def _edges_of(G: nx.Graph, positions: dict[Hashable, int], view: Hashable, weight: Hashable) -> _Edges:
-    """One pass that takes all it needs from an edge at once: the time goes into fetching it from memory."""
-    directed, multigraph = G.is_directed(), G.is_multigraph()
-    sources, stops, targets, weights, views = [], [], [], [], []
-    for node, row in G.adjacency():
-        source = positions[node]
-        for target, entry in zip(map(positions.__getitem__, row), row.values(), strict=True):
-            if directed or source <= target:  # An undirected edge is listed at both ends.
-                for attributes in entry.values() if multigraph else (entry,):
-                    targets.append(target)
-                    weights.append(attributes.get(weight, 1))
-                    views.append(attributes.get(view))
-        sources.append(source)
-        stops.append(len(targets))
-    numeric = set(map(type, weights)) <= {int, float, np.float64, np.float32, np.int64, np.int32}
-    return _Edges(
-        np.repeat(_numbers(sources), np.diff([0, *stops])),
-        _numbers(targets),
-        np.array(weights) if numeric else np.fromiter(weights, object, len(weights)),
-        views,
-    )
+def _weights(values: list[Any]) -> tuple[np.ndarray, np.ndarray]:
+    """The weights, and which of them are missing."""
+    kinds = set(map(type, values))
+    if kinds == {NoneType}:
+        return np.ones(len(values)), np.ones(len(values), np.bool_)
+    if kinds <= {int, float, np.float64, np.float32, np.int64, np.int32}:
+        return np.array(values), np.zeros(len(values), np.bool_)
+    weights = np.fromiter(values, object, len(values))
+    return weights, weight_gaps(weights)
 
 
-def _numbers(values: Iterable[int]) -> np.ndarray:
-    return np.fromiter(values, np.int32)
-
-
-def _rows_by_view(values: list[Any], view: Hashable) -> tuple[int, dict[str, np.ndarray]]:
-    """How many edges name no view, and the rows of each view, in the order of the views' names."""
+def _rows_by_view(edges: Edges, view: Hashable) -> dict[str, np.ndarray]:
+    """The rows of each view, in the order of the views' names."""
+    seen: dict[Hashable, int] = defaultdict(count().__next__)
     try:
-        codes: dict[Hashable, int] = dict.fromkeys(values, 0)
+        codes = numbers(map(seen.__getitem__, edges.view))
     except TypeError as error:
         raise InputError(
             f"the edge attribute {view!r} must name one view ({error}); "
             "for a pair that is linked in several views, use a MultiGraph with an edge for each"
         ) from None
-    named = sorted((value for value in codes if not is_gap(value)), key=str)
-    if not named:
-        return len(values), {}
-    codes.update(zip(named, count(1)))
-    unnamed, *rows = split_rows(_numbers(map(codes.__getitem__, values)), len(named) + 1)
-    return len(unnamed), dict(zip(view_names(named), rows, strict=True))
+    split = zip(seen, split_rows(codes, len(seen)), strict=True)
+    parts = [rows for value, rows in split if not is_gap(value)]
+    # Of equal values, such as 2019 and 2019.0, the graph's first one gives the name.
+    names = view_names(edges.view[rows[edges.place[rows].argmin()]] for rows in parts)
+    return dict(sorted(zip(names, parts, strict=True)))
 
 
 def _display_names(graphs: Iterable[nx.Graph], display: Hashable | None) -> dict[Hashable, str]:
@@ -241,7 +235,7 @@ def _write_columns(
             del attributes[name]
         if node in positions:
             held[positions[node]] = attributes
-    here = np.sort(_numbers(held))
+    here = np.sort(numbers(held))
     for name, column in columns.items():
         # Look the shorter list up in the longer: neither many views nor many graphs may cost views × nodes.
         nodes = here if len(here) < len(column.nodes) else column.nodes[np.isin(column.nodes, here)]

@@ -2,25 +2,36 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from random import Random
+from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from graphcomm.api.communities import Communities
 from graphcomm.api.detect import detect
-from graphcomm.networkx.conversion import from_networkx
+from graphcomm.errors import InputError
+from graphcomm.networkx.conversion import convert
 from graphcomm.scores.partitions import modularity
 
 # NetworkX allows a resolution of 0, at which each connected component is one community.
 _LEAST_RESOLUTION = 1e-12
 
 
-def leiden(G: nx.Graph, weight: str | None, resolution: float, seed: int) -> Communities:
-    # To NetworkX, a weight that no edge has is 1 and no mistake.
-    weighted = weight is not None and any(weight in attributes for *_, attributes in G.edges(data=True))
-    graph = from_networkx(G, view=None, weight=weight if weighted else None, display=None)
-    resolution = resolution or _LEAST_RESOLUTION
-    return detect(graph, method="leiden", resolution=resolution, view_weights="equal", seed=seed)
+def leiden(G: nx.Graph, weight: str | None, resolution: float, seed: Random, **objective: Any) -> Communities:
+    try:
+        graph = convert({"all": G}, view=None, weight=weight, display=None)[0]
+    except InputError as error:
+        # Such as a negative weight, which NetworkX takes. It then tries the next backend, or its own code.
+        raise NotImplementedError(str(error)) from error
+    return detect(
+        graph,
+        method="leiden",
+        resolution=resolution or _LEAST_RESOLUTION,
+        view_weights="equal",
+        seed=seed.randrange(2**31 - 1),  # NetworkX's wrapper of a RandomState has few other methods.
+        **objective,
+    )
 
 
 def partitions(result: Communities, threshold: float) -> Iterator[list[set[Hashable]]]:

@@ -5,6 +5,7 @@ import scipy.sparse as sp
 from sklearn.neighbors import kneighbors_graph
 
 import graphcomm as gcm
+from graphcomm.kernels import neighbours
 
 ROWS = np.random.default_rng(0).normal(size=(120, 6))
 
@@ -20,6 +21,23 @@ def test_links_each_node_to_its_ten_nearest(metric):
     chosen = kneighbors_graph(ROWS, 10, metric=metric).toarray()
     view = gcm.from_features({"x": ROWS}, metric=metric).views["x"]
     assert np.array_equal(view.edges.toarray(), (chosen + chosen.T) / 2)
+
+
+@pytest.mark.parametrize("columns", [40, 600])
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_the_metric_holds_for_many_sparse_rows(monkeypatch, metric, columns):
+    rng = np.random.default_rng(0)
+    topics = sp.random_array((30, columns), density=0.15, rng=rng).toarray()[rng.integers(30, size=600)]
+    rows = {"x": sp.csr_array(topics * rng.lognormal(0, 0.3, topics.shape) * rng.lognormal(0, 1, (600, 1)))}
+    exact = links(gcm.from_features(rows, metric=metric), "x").keys()
+    monkeypatch.setattr(neighbours, "EXACT_ROWS", 10)
+    assert len(exact & links(gcm.from_features(rows, metric=metric), "x").keys()) > 0.99 * len(exact)
+
+
+def test_many_counts_are_linked_only_where_they_share_a_column(monkeypatch):
+    monkeypatch.setattr(neighbours, "EXACT_ROWS", 10)
+    pairs = links(gcm.from_features(np.repeat(np.eye(400), 2, axis=0)), "all")
+    assert pairs.keys() == {(row, row ^ 1) for row in range(800)}
 
 
 def test_equal_rows_are_linked_alike_in_any_order():

@@ -60,6 +60,23 @@ def test_adjacency_frames_go_by_their_ids():
         gcm.from_adjacency([frame, nx.to_pandas_adjacency(KARATE)])
 
 
+@pytest.mark.parametrize("spell", [str, "{:03}".format, "{:.1f}".format, float])
+@pytest.mark.parametrize("nodes", [None, list(NAMED)])
+def test_columns_are_matched_to_rows_however_the_header_spells_them(spell, nodes):
+    frame = nx.to_pandas_adjacency(KARATE)
+    shuffled = frame.sample(frac=1, axis=1, random_state=0).rename(columns=spell)
+    graph = gcm.from_adjacency([shuffled, shuffled.iloc[::-1], frame.to_numpy()], nodes)
+    assert all((view.edges.toarray() == frame.to_numpy()).all() for view in graph.views.values())
+
+
+def test_columns_go_by_position_only_where_an_axis_names_nothing():
+    frame = nx.to_pandas_adjacency(NAMED)
+    for half_named in (frame.reset_index(drop=True), frame.set_axis(range(34), axis=1)):
+        assert (gcm.from_adjacency(half_named).views["all"].edges.toarray() == frame.to_numpy()).all()
+    with pytest.raises(gcm.InputError, match="other ids on its columns"):
+        gcm.from_adjacency(frame.rename(columns={"member 3": "a stranger"}))
+
+
 @pytest.mark.parametrize("collect", [np.stack, iter])
 def test_matrices_come_in_any_collection(collect):
     assert gcm.from_adjacency(collect([nx.to_numpy_array(KARATE)] * 2)).n_edges == 156

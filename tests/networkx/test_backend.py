@@ -2,6 +2,9 @@ import os
 import re
 import subprocess
 import sys
+from functools import partial
+from inspect import signature
+from random import Random
 
 import networkx as nx
 import numpy as np
@@ -9,7 +12,9 @@ import pytest
 
 import graphcomm as gcm
 
-FUNCTIONS = [nx.community.louvain_communities, nx.community.leiden_communities]
+HAS_METRIC = "metric" in signature(nx.community.leiden_communities).parameters  # NetworkX 3.7 and later.
+leiden = partial(nx.community.leiden_communities, **({"metric": "modularity"} if HAS_METRIC else {}))
+FUNCTIONS = [nx.community.louvain_communities, leiden]
 
 
 def test_networkx_passes_its_own_tests_on_the_backend(tmp_path):
@@ -54,7 +59,7 @@ def test_a_weight_changed_in_place_is_seen(function):
 
 def test_the_seed_repeats_a_result_and_others_vary_it():
     G = nx.gnm_random_graph(200, 600, seed=0)
-    found = [nx.community.leiden_communities(G, seed=seed, backend="graphcomm") for seed in (1, 1, 2)]
+    found = [leiden(G, seed=seed, backend="graphcomm") for seed in (1, 1, 2)]
     assert found[0] == found[1] != found[2]
 
 
@@ -76,12 +81,54 @@ def test_levels_nest_and_a_threshold_stops_them_early():
     assert nx.community.louvain_communities(G, threshold=1, seed=1, backend="graphcomm") == levels[0]
 
 
-def test_under_backend_priority_a_directed_graph_keeps_its_meaning():
-    G = nx.gn_graph(60, seed=1)
+@pytest.mark.parametrize("function", FUNCTIONS)
+@pytest.mark.parametrize("generator", [np.random.RandomState, np.random.default_rng, Random])
+def test_any_generator_is_a_seed(function, generator):
+    G = nx.gnm_random_graph(200, 600, seed=0)
+    found = [function(G, seed=generator(seed), backend="graphcomm") for seed in (1, 1, 2)]
+    assert found[0] == found[1] != found[2]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_graph_means_what_it_means_to_networkx():
+    G = nx.Graph([("", "a", {"weight": 5}), ("a", "b"), ("b", "c", {"weight": 5}), ("c", "", {"weight": 0})])
+    assert leiden(G, backend="graphcomm") == [{"", "a"}, {"b", "c"}]
+
+
+def signed():
+    G = nx.karate_club_graph()
+    G[0][1]["weight"] = -1
+    return G
+
+
+OTHER_QUESTIONS = [
+    (nx.community.louvain_communities, nx.gn_graph(60, seed=1), {}),
+    (nx.community.louvain_communities, signed(), {}),
+    (nx.community.louvain_communities, nx.karate_club_graph(), {"resolution": -1}),
+] + HAS_METRIC * [(leiden, nx.gn_graph(60, seed=1), {}), (leiden, nx.karate_club_graph(), {"theta": 1})]
+
+
+@pytest.mark.parametrize(("function", "G", "options"), OTHER_QUESTIONS)
+def test_another_question_is_declined_and_left_to_networkx(function, G, options):
+    with pytest.raises(NotImplementedError):
+        function(G, backend="graphcomm", **options)
     with nx.config(backend_priority=["graphcomm"]):
-        assert nx.community.leiden_communities(nx.barbell_graph(3, 0)) == [{0, 1, 2}, {3, 4, 5}]
-        found = nx.community.louvain_communities(G, seed=1)
-    assert found == nx.community.louvain_communities(G, seed=1, backend="networkx")
+        found = function(G, seed=1, **options)
+    assert found == function(G, seed=1, backend="networkx", **options)
+
+
+def test_backend_priority_reaches_the_backend():
+    G = nx.gnm_random_graph(200, 600, seed=0)
+    with nx.config(backend_priority=["graphcomm"]):
+        found = leiden(G, seed=1)
+    assert found == leiden(G, seed=1, backend="graphcomm")
+
+
+@pytest.mark.skipif(not HAS_METRIC, reason="the default is modularity before NetworkX 3.7")
+def test_the_default_metric_is_not_answered_with_modularity():
+    with nx.config(backend_priority=["graphcomm"]):
+        found = nx.community.leiden_communities(nx.ring_of_cliques(4, 5), resolution=1.5, seed=1)
+    assert len(found) == 20  # No set is as dense as that, where modularity finds the four cliques.
 
 
 def test_one_call_takes_graphs_views_and_options():

@@ -238,3 +238,29 @@ def test_a_newer_record_and_another_graph_are_refused(club):
     club.graph["community_run"] = json.dumps({"format_version": 2})
     with pytest.raises(gcm.RefusedError, match="newer graphcomm"):
         gcm.to_networkx(result, club, overwrite=True)
+
+
+class OneDictForAll(nx.Graph):
+    """The saving of memory that NetworkX's own documentation shows."""
+
+    def edge_attr_dict_factory(self, shared={"weight": 2}):  # noqa: B006
+        return shared
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        nx.Graph,
+        nx.MultiGraph,
+        lambda G: OneDictForAll(list(G.edges())),
+        lambda G: nx.Graph(G).subgraph(range(20)),
+        lambda G: G.subgraph(range(20)),
+        lambda G: nx.DiGraph(G).to_undirected(as_view=True),
+    ],
+)
+def test_edges_are_read_however_the_graph_stores_them(form):
+    whole = nx.MultiGraph(nx.karate_club_graph())
+    whole.add_weighted_edges_from([(0, 1, 7), (5, 5, 2), (5, 5, 3)])
+    G = form(whole)
+    view = gcm.from_networkx(G).views["all"]
+    assert (view.edges.toarray() == nx.to_numpy_array(G)[view.nodes][:, view.nodes]).all()
