@@ -90,7 +90,7 @@ def combine_partitions(
     labels, confidence = np.full(len(ids), -1), np.zeros(len(ids))
     labels[order], confidence[order] = (
         number_by_size(found.labels),
-        vote_shares(codes[by_content], found.labels, options),
+        vote_shares(codes[by_content], found.labels, found.weights),
     )
     return CombinedPartition(
         ids, labels, confidence, found.weights[inverse(by_content)] / found.weights.max()

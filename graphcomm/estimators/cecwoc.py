@@ -84,10 +84,8 @@ class CECWOC(Clusterer):
             )
             found = combine(self.partitions_, count, options, seed)
         self.labels_ = number_by_size(found.labels)
-        self.confidence_, self.partition_weights_ = (
-            vote_shares(self.partitions_, self.labels_, options),
-            found.weights,
-        )
+        self.confidence_ = vote_shares(self.partitions_, self.labels_, found.weights)
+        self.partition_weights_ = found.weights
         return self
 
 

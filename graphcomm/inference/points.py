@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.cluster import kmeans_plusplus
 
 from graphcomm.data.features import Features, unit_rows
 from graphcomm.data.ids import compact, inverse
+from graphcomm.data.view import View
 from graphcomm.errors import InputError
+from graphcomm.kernels.kmeans import fit_kmeans
 from graphcomm.kernels.leiden import leiden
 from graphcomm.kernels.linkage import Dendrogram, average_linkage, components
 from graphcomm.kernels.neighbours import (
@@ -21,12 +22,12 @@ from graphcomm.kernels.neighbours import (
 )
 from graphcomm.kernels.network import Network, indicator
 from graphcomm.kernels.projection import principal_components
+from graphcomm.kernels.quality import tally
 
 JOINT_COLUMNS = 128
 # Costly fits look at a sample of this many points.
 SAMPLE = 5000
-_LLOYD_STEPS = 30
-# From this count on, k-means++ takes the first point that it draws for a centre, not the best of several.
+# From this count on, the greedy form of k-means++ costs more than all the rest.
 _GREEDY_COUNT = 100
 _WARD_CANDIDATES = 8
 _COUNTS_TRIED = 64
@@ -100,17 +101,11 @@ def kmeans(
     """Labels and their squared error, by one run of k-means from the labels ``start`` or k-means++."""
     sample = points[np.random.default_rng(seed).permutation(len(points))[: max(SAMPLE, 5 * count)]]
     if start is None:
-        trials = None if count < _GREEDY_COUNT else 1
-        centres = kmeans_plusplus(sample, count, random_state=seed % 2**32, n_local_trials=trials)[0]
+        centres = fit_kmeans(sample, count, seed, greedy=count < _GREEDY_COUNT).cluster_centers_
     else:
         centres = group_means(points, start)
-    labels = np.empty(0)
-    # A sample would only blur centres that were measured on all the points.
-    for _ in range(_LLOYD_STEPS if start is None or len(sample) == len(points) else 0):
-        before, labels = labels, compact(closest(sample, centres, 1).nearby.ravel(), count)[1]
-        if np.array_equal(before, labels):
-            break
-        centres = group_means(sample, labels)
+        if len(sample) == len(points):  # A sample would only blur centres that were measured on all.
+            centres = fit_kmeans(points, centres).cluster_centers_
     nearest = closest(points, centres, 1)
     return compact(nearest.nearby.ravel(), count)[1], nearest.distance.sum()
 
@@ -169,13 +164,8 @@ def natural_partition(
     counts = np.geomspace(tree.n_leaves, max(tree.n_leaves - len(tree.pairs), 2), _COUNTS_TRIED).round()
     cuts = [tree.cut(int(merges))[fine] for merges in np.unique(tree.n_leaves - counts)]
     sample = np.random.default_rng(seed).permutation(len(points))[:SAMPLE]
-    return max(cuts, key=lambda cut: _modularity(graph, cut) * _silhouette(points, cut, sample))
-
-
-def _modularity(graph: sp.csr_array, labels: np.ndarray) -> float:
-    members = indicator(labels)
-    shares = members.T @ graph @ members / graph.sum()
-    return max(0.0, shares.trace() - np.square(shares.sum(axis=0)).sum())
+    view = View.of_edges(np.arange(len(points)), graph)
+    return max(cuts, key=lambda cut: max(tally(view, cut).modularity, 0) * _silhouette(points, cut, sample))
 
 
 def _silhouette(points: np.ndarray, labels: np.ndarray, sample: np.ndarray) -> float:

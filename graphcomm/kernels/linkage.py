@@ -46,9 +46,12 @@ def average_linkage(membership: sp.csr_array, sizes: np.ndarray, similarity: sp.
     leaves = {leaf: owner[leaf : leaf + 1].copy() for leaf in range(n)}
     merges: list[tuple[float, ...]] = []
     chain: list[int] = []
+    last = n - 1
     while leaves:
         checkpoint()
-        chain = chain or [next(reversed(leaves))]
+        while last not in leaves:  # Asking the dict for its last key would scan all the deleted ones.
+            last -= 1
+        chain = chain or [last]
         tip, before = chain[-1], chain[-2] if len(chain) > 1 else -1
         other, link = _most_similar(leaves[tip], before, *steps, owner, size, *scratch)
         if other < 0:

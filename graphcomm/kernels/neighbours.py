@@ -13,6 +13,7 @@ import scipy.sparse as sp
 
 from graphcomm.data.features import Features, dense, squared_lengths, unit_rows
 from graphcomm.data.ids import inverse
+from graphcomm.kernels.kmeans import fit_kmeans
 from graphcomm.kernels.projection import principal_components
 from graphcomm.kernels.runtime import checkpoint, kernel, run_threads
 
@@ -137,12 +138,7 @@ def _search_cells(rows: np.ndarray, k: int) -> Neighbours:
 def _cell_centres(rows: np.ndarray) -> np.ndarray:
     count = int(2 * np.sqrt(len(rows)))
     sample = rows[np.random.default_rng(0).permutation(len(rows))[: 64 * count]]
-    centres = sample[:count]
-    for _ in range(_LLOYD_STEPS):
-        centres = group_means(
-            sample, np.unique(closest(sample, centres, 1).nearby.ravel(), return_inverse=True)[1]
-        )
-    return centres
+    return fit_kmeans(sample, sample[:count], steps=_LLOYD_STEPS).cluster_centers_
 
 
 def _complete(found: Neighbours, rows: np.ndarray) -> None:

@@ -14,20 +14,28 @@ _POWER_STEPS = 4
 def principal_components(rows: Features, limit: int) -> np.ndarray:
     """The centred rows on their at most ``limit`` leading principal axes, widest first.
 
-    With every axis kept this is a rotation, and changes no distance. A wide matrix goes through
-    subspace iteration from a fixed start, and a sparse one is centred without being filled in.
+    With every axis kept this is a rotation, and changes no distance.
     """
-    if sp.issparse(rows) and rows.nnz:
+    from sklearn.decomposition import PCA
+
+    if sp.issparse(rows):
         rows = rows[:, np.unique(rows.indices)]  # Hashed terms leave most of a million columns empty.
-    if rows.shape[1] <= limit or not sp.issparse(rows):
-        rows = dense(rows)
-        rows = rows - rows.mean(axis=0)
+        rows = _sketch(rows, limit + _SPARE_DIRECTIONS) if rows.shape[1] > limit else dense(rows)
+    if not (rows != rows[0]).any():
+        return np.zeros((len(rows), 1))
+    rows = rows - rows.mean(axis=0)  # scikit-learn's covariance cancels badly far from the origin.
+    solver = "covariance_eigh" if rows.shape[1] <= EXACT_COLUMNS else "randomized"
+    model = PCA(min(limit, *rows.shape), svd_solver=solver, iterated_power=_POWER_STEPS - 1, random_state=0)
+    return rows @ model.fit(rows).components_.T
+
+
+def _sketch(rows: sp.csr_array, width: int) -> np.ndarray:
+    """Sparse rows in about the span of their leading axes, by subspace iteration from a fixed start.
+
+    scikit-learn centres sparse rows with ARPACK only, which took 10 times as long on 30,000 × 20,000.
+    """
     mean = rows.mean(axis=0)
-    if rows.shape[1] > EXACT_COLUMNS or sp.issparse(rows):
-        width = min(limit + _SPARE_DIRECTIONS, *rows.shape)
-        basis = np.random.default_rng(0).standard_normal((rows.shape[1], width))
-        for _ in range(_POWER_STEPS):
-            basis = np.linalg.qr(rows.T @ (rows @ basis - mean @ basis))[0]
-        rows = rows @ basis - mean @ basis
-    axes = np.linalg.eigh(rows.T @ rows)[1]
-    return rows @ np.ascontiguousarray(axes[:, ::-1][:, :limit])
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], min(width, *rows.shape)))
+    for _ in range(_POWER_STEPS):
+        basis = np.linalg.qr(rows.T @ (rows @ basis - mean @ basis))[0]
+    return rows @ basis

@@ -13,7 +13,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import count, pairwise
 from typing import Any, TypeVar
 
@@ -188,6 +188,14 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: vars(_blas).update(vars(_BlasLimit())))
 
 
+@lru_cache(maxsize=1)
+def _libraries(n_modules: int) -> Any:
+    """Finding the loaded libraries takes 4 ms, so it is done again only after an import."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 @contextmanager
 def serial_libraries() -> Iterator[None]:
     """Keep the BLAS and OpenMP libraries loaded so far on one thread, so import what you need first.
@@ -195,9 +203,7 @@ def serial_libraries() -> Iterator[None]:
     Their sums depend on their number of threads, and labels must not. Use `run_threads` to go faster.
     OpenMP's limit holds for the calling thread only.
     """
-    from threadpoolctl import ThreadpoolController
-
-    libraries = ThreadpoolController()
+    libraries = _libraries(len(sys.modules))
     with _blas.lock:
         _blas.users += 1
         _blas.limits.append(libraries.select(user_api="blas").limit(limits=1))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import BaseModel, Field
 
+from graphcomm.data.ids import as_partition
 from graphcomm.inference.consensus import find_consensus
 from graphcomm.inference.count import exact_count, outside_small_components, sizeable, with_small_components
 from graphcomm.inference.problem import Calibration, Problem, Solution
@@ -26,10 +27,11 @@ def solve(problem: Problem, calibration: Calibration, rng: np.random.Generator) 
         main, n_clusters = np.flatnonzero(is_open[labels]), int(is_open.sum())
         if not n_clusters:
             return Solution(labels, replace(calibration, resolution=1.0))
+        hint = as_partition(labels[main])
     else:
-        main, n_clusters = outside_small_components(network, count), count
+        main, n_clusters, hint = outside_small_components(network, count), count, None
     core = network.restricted(main)
-    found = spectral_clustering(core, n_clusters, problem.seed, problem.parameters.regularisation)
+    found = spectral_clustering(core, n_clusters, problem.seed, problem.parameters.regularisation, hint)
     found = exact_count(core, found, n_clusters)
     if count is None:
         labels = labels + n_clusters

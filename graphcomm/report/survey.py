@@ -9,7 +9,7 @@ from graphcomm.data.lasting import NO_ID, look_up
 from graphcomm.data.result import Result, ViewPart
 from graphcomm.report.text import shorten
 from graphcomm.report.ties import Ties
-from graphcomm.scores.partitions import view_agreement
+from graphcomm.scores.agreement import view_agreement
 
 MOST_COMMUNITIES = 1000
 MOST_VIEWS_DRAWN = 20

@@ -1,8 +1,7 @@
 """How well a partition fits a graph, and how well it matches another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +10,10 @@ import numpy as np
 from graphcomm.data.graph import MultiViewGraph, require_graph
 from graphcomm.data.ids import as_partition, is_gap
 from graphcomm.data.partitions import named_nodes, plain_partition
-from graphcomm.data.result import Result, ViewPart
+from graphcomm.data.result import Result
 from graphcomm.errors import InputError
 from graphcomm.kernels.quality import Tally, tally
+from graphcomm.scores.agreement import mutual_information, view_agreement
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,18 +79,6 @@ def score(graph: MultiViewGraph, labels: Any) -> Scores:
     )
 
 
-def view_agreement(parts: Sequence[ViewPart]) -> np.ndarray:
-    """The adjusted Rand index between each two partitions, over the nodes in both."""
-    agreement = np.eye(len(parts))
-    for one, other in combinations(range(len(parts)), 2):
-        _, first, second = np.intersect1d(parts[one].nodes, parts[other].nodes, True, return_indices=True)
-        shared = as_partition(parts[one].labels[first]), as_partition(parts[other].labels[second])
-        agreement[one, other] = agreement[other, one] = (
-            _rand_indices(*shared)[1] if len(first) > 1 else np.nan
-        )
-    return agreement
-
-
 def compare(labels: Any, known: Any) -> dict[str, float]:
     """How well a partition matches known classes: ``{"nmi", "ami", "ari", "rand"}``.
 
@@ -115,23 +103,9 @@ def compare(labels: Any, known: Any) -> dict[str, float]:
         if not (nodes := [node for node in classified if node in found]):
             raise InputError("none of the nodes in known has a label; check that the ids are of one type")
     pair = as_partition(_codes(known, nodes)[0]), as_partition(_codes(labels, nodes)[0])
-    rand, ari = _rand_indices(*pair)
-    nmi, ami = metrics.normalized_mutual_info_score(*pair), metrics.adjusted_mutual_info_score(*pair)
-    return {"nmi": float(nmi), "ami": float(ami), "ari": ari, "rand": rand}
-
-
-def _rand_indices(one: np.ndarray, other: np.ndarray) -> tuple[float, float]:
-    """The Rand index and its adjusted form."""
-
-    def pairs(sizes: np.ndarray) -> float:
-        return float((sizes * (sizes - 1.0)).sum() / 2)
-
-    both = pairs(np.unique((one.astype(np.int64) << 32) | other, return_counts=True)[1])
-    first, second, every = pairs(np.bincount(one)), pairs(np.bincount(other)), pairs(np.array([len(one)]))
-    if first == second == both:
-        return 1.0, 1.0
-    chance = first * second / every
-    return 1 - (first + second - 2 * both) / every, (both - chance) / ((first + second) / 2 - chance)
+    nmi, ami = mutual_information(*pair)
+    ari, rand = metrics.adjusted_rand_score(*pair), metrics.rand_score(*pair)
+    return {"nmi": nmi, "ami": ami, "ari": float(ari), "rand": float(rand)}
 
 
 def _tallies(graph: MultiViewGraph, partition: np.ndarray) -> tuple[dict[str, Tally], Tally]:

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import permutations
 
 import numpy as np
@@ -5,6 +6,9 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.mixture import GaussianMixture
 
+import graphcomm as gcm
+from graphcomm.kernels import overlaps
+from graphcomm.methods import METHODS
 from graphcomm.methods.cecwoc import voting as consensus
 from graphcomm.methods.cecwoc.mixture import mixture_labels
 from graphcomm.methods.cecwoc.pool import Pool
@@ -49,7 +53,9 @@ def slow_similarity(partitions, weights, weighting):
 
 
 @pytest.mark.parametrize("weighting", ["cecwoc", "woce", "eac", "lwea"])
-def test_similarity_equals_the_definition(weighting):
+@pytest.mark.parametrize("cells", [30, 10**6])
+def test_similarity_equals_the_definition(monkeypatch, weighting, cells):
+    monkeypatch.setattr(overlaps, "_CELLS", cells)
     partitions = noisy_copies(np.arange(60) % 4, 6, 0.3)
     pool = Pool.of(partitions)
     weights = partition_weights(pool, weighting)
@@ -128,3 +134,15 @@ def test_mixtures_agree_with_scikit_learn(tied):
         random_state=0,
     )
     assert adjusted_rand_score(mixture_labels(points, 2, tied, 0), reference.fit_predict(points)) > 0.97
+
+
+def test_separate_pairs_fit_the_estimate_of_memory(monkeypatch):
+    monkeypatch.setattr(overlaps, "_CELLS", 10_000)  # As small a share as on a large graph.
+    gcm.detect(gcm.from_edges([(0, 1), (2, 3)]), "cecwoc")  # Imports and kernels are not the graph's.
+    graph = gcm.from_edges(np.arange(6000).reshape(-1, 2))
+    tracemalloc.start()
+    try:
+        assert gcm.detect(graph, "cecwoc").n_communities == 3000
+        assert tracemalloc.get_traced_memory()[1] < METHODS["cecwoc"].memory.bytes(6000, 3000)
+    finally:
+        tracemalloc.stop()

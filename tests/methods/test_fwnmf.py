@@ -26,6 +26,7 @@ def test_a_pattern_samples_the_whole_product(left_form, right_form):
 def test_strongest_keeps_the_largest_of_each_row():
     scores = sp.csr_array([[1.0, 3, 2], [0, 5, 0], [0, 0, 0]])
     assert strongest(scores, 2).toarray().tolist() == [[0, 3, 2], [0, 5, 0], [0, 0, 0]]
+    assert strongest(scores, 3, 0.7).toarray().tolist() == [[0, 3, 0], [0, 5, 0], [0, 0, 0]]
     assert scores.nnz == 4
 
 

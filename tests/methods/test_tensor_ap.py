@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
 
+import graphcomm as gcm
 from graphcomm import GraphcommError
 from graphcomm.kernels.neighbours import nearest_neighbours
 from graphcomm.methods.tensor_ap import model
@@ -45,6 +46,30 @@ def test_the_neighbour_form_finds_about_the_clusters_of_the_full_one(monkeypatch
     assert choice.converged
     assert len(np.unique(choice.exemplar)) == 5
     assert np.array_equal(truth[choice.exemplar], truth)
+
+
+def test_nearly_equal_points_soon_agree_on_an_exemplar():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(1000, 64)).repeat(2, axis=0) + rng.normal(0, 0.01, (2000, 64))
+    choice = model.find_exemplars(points, model.Parameters(max_iter=150), 0)
+    assert choice.converged
+    assert np.array_equal(choice.exemplar[::2], choice.exemplar[1::2])
+
+
+@pytest.mark.parametrize("options", [{}, {"merge": False}])
+@pytest.mark.parametrize("clique", [0, 40])
+def test_separate_pairs_are_communities(options, clique):
+    edges = np.vstack([np.arange(1000).reshape(-1, 2), np.argwhere(np.tri(clique, k=-1)) + 1000])
+    result = gcm.detect(gcm.from_edges(edges), "tensor_ap", max_iter=150, **options)
+    assert result.converged
+    assert all(result.communities().count({node, node + 1}) for node in (0, 500, 998))
+    assert len(set(result.labels[:1000])) == 500
+
+
+def test_a_run_that_does_not_settle_warns():
+    graph = gcm.from_features(np.random.default_rng(0).normal(size=(50, 3)))
+    with pytest.warns(gcm.GraphcommWarning, match="did not settle in 2 iterations"):
+        assert not gcm.detect(graph, "tensor_ap", max_iter=2).converged
 
 
 def test_the_transform_gives_the_tensor_distance():

@@ -1,11 +1,16 @@
+from itertools import permutations
+
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from sklearn import metrics
 
 import graphcomm as gcm
+from graphcomm.data.result import ViewPart
+from graphcomm.scores.agreement import view_agreement
 from graphcomm.synthetic import planted_views
 from tests.reference import cliques, random_labels, seeds
 
@@ -45,11 +50,37 @@ def test_a_partition_may_take_any_form():
     assert gcm.modularity(graph, [0, 0, 0, -1, -1, -1]) == gcm.modularity(graph, [0, 0, 0, 1, 2, 3])
 
 
+@given(seeds, st.sampled_from([1, 2, 30, 3000]), *[st.sampled_from([1, 2, 5, 300])] * 2)
+def test_comparison_equals_that_of_scikit_learn(seed, n, first, second):
+    one, other = random_labels(seed, n, first), random_labels(seed + 1, n, second)
+    other[: n // 3] = one[: n // 3] % second
+    expected = {
+        "nmi": metrics.normalized_mutual_info_score(one, other),
+        "ami": metrics.adjusted_mutual_info_score(one, other),
+        "ari": metrics.adjusted_rand_score(one, other),
+        "rand": metrics.rand_score(one, other),
+    }
+    assert gcm.compare(one, other) == pytest.approx(expected, abs=1e-9)
+
+
+def test_many_small_communities_are_compared():
+    triples = np.arange(150_000) // 3  # Minutes, pair by pair.
+    found = gcm.compare(triples, np.random.default_rng(0).permutation(triples))
+    assert found["nmi"] > 0.8
+    assert found["ami"] == pytest.approx(0, abs=1e-4)
+
+
 @given(seeds)
-def test_comparison_equals_that_of_scikit_learn(seed):
-    one, other = random_labels(seed, 30, 1 + seed % 5), random_labels(seed + 1, 30, 1 + seed % 3)
-    expected = {"rand": metrics.rand_score(one, other), "ari": metrics.adjusted_rand_score(one, other)}
-    assert {key: gcm.compare(one, other)[key] for key in expected} == pytest.approx(expected)
+def test_views_agree_by_the_adjusted_rand_index_of_their_shared_nodes(seed):
+    rng = np.random.default_rng(seed)
+    held = rng.random((5, 20)) < rng.choice([0, 0.1, 0.5, 1], (5, 1))
+    labels = rng.integers(-1, rng.integers(0, 5, (5, 1)), (5, 20))
+    found = view_agreement([ViewPart(np.flatnonzero(h), own[h]) for h, own in zip(held, labels, strict=True)])
+    labels = np.where(labels == -1, 10 + np.arange(20), labels)
+    for one, other in permutations(range(5), 2):
+        both = held[one] & held[other]
+        expected = metrics.adjusted_rand_score(*labels[[one, other]][:, both]) if both.sum() > 1 else np.nan
+        assert found[one, other] == pytest.approx(expected, nan_ok=True)
 
 
 def test_only_nodes_with_a_known_class_are_compared():

@@ -10,6 +10,8 @@ from graphcomm.inference.feature_views import feature_blocks, only_features
 from graphcomm.inference.problem import Calibration, Problem, Solution
 from graphcomm.methods.cecwoc.graph_members import graph_pool
 from graphcomm.methods.cecwoc.members import Parameters, feature_pool
+from graphcomm.methods.cecwoc.pool import Pool
+from graphcomm.methods.cecwoc.similarity import partition_weights
 from graphcomm.methods.cecwoc.voting import combine, vote_shares
 
 __all__ = ["Parameters", "combine", "feature_pool", "graph_pool", "solve", "vote_shares"]
@@ -36,7 +38,9 @@ def solve(problem: Problem, calibration: Calibration, rng: np.random.Generator) 
     voters = pool
     if problem.start is not None:
         voters = np.vstack([pool, *[problem.start] * int(_EARLIER_SAY * len(pool))])
-    labels = combine(voters, count, options, problem.seed).labels
+    labels, weights = combine(voters, count, options, problem.seed)
+    if voters is not pool:  # Confidence is the pool's alone.
+        weights = partition_weights(Pool.of(pool), options.weighting)
     if problem.n_communities:
         labels = exact_count(calibration.network, labels, problem.n_communities)
-    return Solution(labels, calibration, confidence=lambda final: vote_shares(pool, final, options))
+    return Solution(labels, calibration, confidence=lambda final: vote_shares(pool, final, weights))

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 
+from graphcomm.kernels.overlaps import Clusters
+
 
 @dataclass(frozen=True)
 class Pool:
@@ -34,11 +36,9 @@ class Pool:
         membership = sp.csr_array(sp.hstack(blocks, format="csr"))
         return cls(microcluster, sizes.astype(float), membership, partition, len(blocks))
 
-    @cached_property
-    def overlaps(self) -> sp.coo_array:
-        """How many objects each two clusters share, in row order."""
-        shared = sp.csr_array(self.membership.T @ (sp.diags_array(self.sizes) @ self.membership))
-        return shared.sorted_indices().tocoo()
+    @property
+    def clusters(self) -> Clusters:
+        return Clusters(self.membership, self.sizes, self.partition, self.n_partitions)
 
     @cached_property
     def cluster_sizes(self) -> np.ndarray:
@@ -47,21 +47,12 @@ class Pool:
     @cached_property
     def agreement(self) -> np.ndarray:
         """The normalised mutual information of each two partitions, on the objects that both label."""
-        t, shared = self.n_partitions, self.overlaps
-        mine, theirs = self.partition[shared.row], self.partition[shared.col]
-
-        def per_pair(values: np.ndarray) -> np.ndarray:
-            return np.bincount(mine * t + theirs, values, t * t).reshape(t, t)
-
-        margin_of = shared.row.astype(np.int64) * t + theirs
-        total = per_pair(shared.data)[mine, theirs]
-        share = shared.data / total
-        entropy = per_pair(-share * np.log(np.bincount(margin_of, shared.data)[margin_of] / total))
-        both = entropy + entropy.T
-        information = both - per_pair(-share * np.log(share))
+        n, joint, own = self.clusters.pair_sums(lambda size: size * np.log(size))
+        whole = n * np.log(np.maximum(n, 1))
+        entropies, information = 2 * whole - own - own.T, whole + joint - own - own.T
         # Two partitions of one cluster each agree fully, unless they share no object.
-        trivial = (per_pair(share) > 0).astype(float)
-        return np.divide(2 * information, both, out=trivial, where=both > 1e-12).clip(0, 1)
+        trivial = (n > 0).astype(float)
+        return np.divide(2 * information, entropies, out=trivial, where=entropies > 1e-12 * n).clip(0, 1)
 
 
 def labelled(labels: np.ndarray) -> sp.csr_array:

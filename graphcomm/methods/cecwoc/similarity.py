@@ -41,7 +41,15 @@ def connected_triples(pool: Pool) -> sp.csr_array:
 
     J is the Jaccard overlap, and c runs over the clusters of the other partitions.
     """
-    shared, sizes = pool.overlaps, pool.cluster_sizes
+    triples = sp.csr_array((len(pool.partition),) * 2)
+    for shared in pool.clusters.overlaps():
+        triples += _triples_around(pool, shared)
+    return (triples + triples.T) / triples.max() if triples.nnz else triples
+
+
+def _triples_around(pool: Pool, shared: sp.coo_array) -> sp.csr_array:
+    """The terms of `connected_triples`, for a < b, of the clusters c whose overlaps these are."""
+    sizes = pool.cluster_sizes
     jaccard = shared.data / (sizes[shared.row] + sizes[shared.col] - shared.data)
     strong = jaccard >= WEAKEST_LINK
     end, jaccard = shared.col[strong], jaccard[strong]
@@ -56,12 +64,13 @@ def connected_triples(pool: Pool) -> sp.csr_array:
             break
         weaker = np.minimum(jaccard[first], jaccard[first + gap])
         triples += sp.csr_array((weaker, (end[first], end[first + gap])), shape=shared.shape)
-    return (triples + triples.T) / triples.max() if triples.nnz else triples
+    return triples
 
 
 def _reliability(pool: Pool) -> np.ndarray:
     """LWEA's weight of a cluster, which falls with the entropy of the pieces that others cut it into."""
-    shared = pool.overlaps
-    piece = shared.data / pool.cluster_sizes[shared.row]
-    entropy = np.bincount(shared.row, -piece * np.log2(piece))
+    entropy = np.zeros(len(pool.partition))
+    for shared in pool.clusters.overlaps():
+        piece = shared.data / pool.cluster_sizes[shared.row]
+        np.add.at(entropy, shared.row, -piece * np.log2(piece))
     return np.exp(-entropy / (_LWEA_TOLERANCE * pool.n_partitions))

@@ -57,9 +57,8 @@ def combine(partitions: np.ndarray, count: int | None, voting: Voting, seed: int
     return Consensus(labels, weights)
 
 
-def vote_shares(partitions: np.ndarray, labels: np.ndarray, voting: Voting) -> np.ndarray:
+def vote_shares(partitions: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Per object, the share of its cluster mates that have its label, as a weighted mean over the pool."""
-    weights = partition_weights(Pool.of(partitions), voting.weighting)
     support, heard = np.zeros(len(labels)), np.zeros(len(labels))
     for own, weight in zip(partitions, weights, strict=True):
         voted = np.flatnonzero(own >= 0)

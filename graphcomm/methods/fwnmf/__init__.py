@@ -18,6 +18,8 @@ __all__ = ["Parameters", "factorise_features", "per_column", "solve"]
 
 # Far more of a graph's edges cross between communities than of a neighbour graph's.
 _GRAPH_SMOOTHING = 1.0
+# So most communities beside a node are one stray edge away. Leaving those out takes two thirds off the time.
+_LEAST_SHARE = 0.4
 
 
 def solve(problem: Problem, calibration: Calibration, rng: np.random.Generator) -> Solution:
@@ -48,7 +50,12 @@ def _factorise_graph(problem: Problem, calibration: Calibration, features: dict[
     if options.smoothing is None:
         options = options.model_copy(update={"smoothing": _GRAPH_SMOOTHING})
     found = factorise(
-        blocks, network.pairs().astype(np.float64), as_partition(start.labels), options, problem.seed
+        blocks,
+        network.pairs().astype(np.float64),
+        as_partition(start.labels),
+        options,
+        problem.seed,
+        _LEAST_SHARE,
     )
     if not (options.smoothing and network.strength.any()):
         return found

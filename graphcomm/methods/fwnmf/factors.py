@@ -22,7 +22,9 @@ class ViewFactors:
         fit_weight: ω, the factor on this view's squared error.
     """
 
-    def __init__(self, rows: Features, support: Support, coefficients: np.ndarray) -> None:
+    def __init__(
+        self, rows: Features, support: Support, coefficients: np.ndarray, least_share: float = 0.0
+    ) -> None:
         if isinstance(support, Pattern):
             rows = sp.csr_array(rows)
         self.rows = rows * (rows.shape[0] / (rows.sum() or 1))
@@ -35,7 +37,9 @@ class ViewFactors:
         self.basis_support: Support = Full(rows.shape[1], support.shape[1])
         width = max(_FEWEST_COLUMNS, rows.size // rows.shape[1])
         if isinstance(support, Pattern) and width < support.shape[1]:
-            self.basis_support = Pattern(strongest(self.columns @ support.matrix(coefficients), width))
+            self.basis_support = Pattern(
+                strongest(self.columns @ support.matrix(coefficients), width, least_share)
+            )
         self._project()
         self.basis = np.maximum(self.projection, _FLOOR)
         self.basis /= self._basis_sums()[self.basis_support.columns]

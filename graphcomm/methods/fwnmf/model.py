@@ -55,17 +55,24 @@ class Factorisation(NamedTuple):
 
 
 def factorise(
-    named: Mapping[str, Block], graph: sp.csr_array, start: np.ndarray, options: Parameters, seed: int
+    named: Mapping[str, Block],
+    graph: sp.csr_array,
+    start: np.ndarray,
+    options: Parameters,
+    seed: int,
+    least_share: float = 0.0,
 ) -> Factorisation:
     """Factorise non-negative views, with a column for each label of ``start``.
 
-    ``graph`` links the nodes whose rows of the consensus should be alike.
+    ``graph`` links the nodes whose rows of the consensus should be alike. Above `FULL_RANK`, the
+    factors have no entry for a tie under ``least_share`` of its row's strongest.
     """
     blocks = list(named.values())
-    support, consensus = _first_consensus(graph, start, options, seed)
+    support, consensus = _first_consensus(graph, start, options, seed, least_share)
     parts = [support.take(block.nodes) for block in blocks]
     views = [
-        ViewFactors(block.rows, own, consensus[at]) for block, (own, at) in zip(blocks, parts, strict=True)
+        ViewFactors(block.rows, own, consensus[at], least_share)
+        for block, (own, at) in zip(blocks, parts, strict=True)
     ]
     for view in views:
         view.fit_basis(_START_STEPS)
@@ -117,12 +124,12 @@ def factorise(
 
 
 def _first_consensus(
-    graph: sp.csr_array, start: np.ndarray, options: Parameters, seed: int
+    graph: sp.csr_array, start: np.ndarray, options: Parameters, seed: int, least_share: float
 ) -> tuple[Support, np.ndarray]:
     own = indicator(start)
     support: Support = Full(*own.shape)
     if own.shape[1] > FULL_RANK:
-        support = Pattern(strongest(graph @ own, _CANDIDATES) + own)
+        support = Pattern(strongest(graph @ own, _CANDIDATES, least_share) + own)
     values = (start[support.rows] == support.columns) + _START_BLUR
     if options.init == "random":
         values = np.random.default_rng(seed).uniform(0.1, 1, values.shape)
@@ -130,7 +137,10 @@ def _first_consensus(
 
 
 def _read_labels(support: Support, rows: Features, labels: np.ndarray) -> np.ndarray:
-    """k-means on the consensus's rows, from these labels. No community is emptied."""
+    """k-means on the consensus's rows, from these labels. No community is emptied.
+
+    A row is compared with the centres in its support only, which scikit-learn's k-means cannot do.
+    """
     for _ in range(_LLOYD_STEPS):
         sizes = np.bincount(labels)
         centres = cross_product(rows, scale_rows(indicator(labels), 1 / sizes[labels]))

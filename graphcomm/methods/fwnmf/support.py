@@ -12,6 +12,7 @@ import scipy.sparse as sp
 from graphcomm.data.features import Features, dense
 from graphcomm.data.ids import compact
 from graphcomm.kernels.csr import Csr
+from graphcomm.kernels.intrinsics import prefetch
 from graphcomm.kernels.network import offsets, row_numbers
 from graphcomm.kernels.runtime import kernel, run_blocks
 
@@ -59,7 +60,7 @@ class Pattern:
 
         def sample(first: int, stop: int) -> None:
             if isinstance(other, Csr):
-                _sample_sparse(first, stop, result, terms, other, np.full(self.shape[1], -1, np.int32))
+                _sample_sparse(first, stop, result, terms, other, np.zeros(self.shape[1]))
             else:
                 _sample_dense(first, stop, result, terms, other)
 
@@ -86,14 +87,16 @@ Support = Full | Pattern
 def cross_product(left: Features, right: Features) -> Features:
     """leftᵀ right, communities × communities: dense, which is faster to use, unless that is too large."""
     product = left.T @ right
-    return (
-        sp.csr_array(product) if sp.issparse(product) and product.shape[0] > _DENSE_RANK else dense(product)
-    )
+    if sp.issparse(product):
+        return sp.csr_array(product) if product.shape[0] > _DENSE_RANK else product.toarray(order="C")
+    return product
 
 
-def strongest(scores: sp.csr_array, width: int) -> sp.csr_array:
-    """The ``width`` largest entries of each row."""
+def strongest(scores: sp.csr_array, width: int, least_share: float = 0.0) -> sp.csr_array:
+    """The ``width`` largest entries of each row, less those under ``least_share`` of its largest."""
     scores = sp.csr_array(scores).sorted_indices()
+    scores.data[scores.data < least_share * scores.max(axis=1).toarray()[row_numbers(scores.indptr)]] = 0
+    scores.eliminate_zeros()
     rows = row_numbers(scores.indptr)
     order = np.lexsort((-scores.data, rows))
     scores.data[order[np.arange(len(rows)) - scores.indptr[rows] >= width]] = 0
@@ -111,14 +114,19 @@ def _sample_dense(first: int, stop: int, result: Csr, left: Csr, right: np.ndarr
 
 
 @kernel
-def _sample_sparse(first: int, stop: int, result: Csr, left: Csr, right: Csr, entry_of: np.ndarray) -> None:
-    """The same for a sparse ``right``. ``entry_of`` is scratch space: a -1 per column."""
+def _sample_sparse(first: int, stop: int, result: Csr, left: Csr, right: Csr, sums: np.ndarray) -> None:
+    """The same for a sparse ``right``. ``sums`` is scratch space: a number per column."""
     for row in range(first, stop):
         for entry in range(result.starts[row], result.starts[row + 1]):
-            entry_of[result.columns[entry]] = entry
-        for term in range(left.starts[row], left.starts[row + 1]):
-            middle = left.columns[term]
-            for other in range(right.starts[middle], right.starts[middle + 1]):
-                entry = entry_of[right.columns[other]]
-                if entry >= result.starts[row]:
-                    result.values[entry] += left.values[term] * right.values[other]
+            sums[result.columns[entry]] = 0
+        for term in range(np.uint32(left.starts[row]), np.uint32(left.starts[row + 1])):
+            if term + 16 < len(left.columns):
+                prefetch(right.starts, left.columns[term + 16])
+                ahead = right.starts[np.uint32(left.columns[term + 8])]
+                prefetch(right.columns, ahead)
+                prefetch(right.values, ahead)
+            middle, value = np.uint32(left.columns[term]), left.values[term]
+            for other in range(np.uint32(right.starts[middle]), np.uint32(right.starts[middle + 1])):
+                sums[np.uint32(right.columns[other])] += value * right.values[other]
+        for entry in range(result.starts[row], result.starts[row + 1]):
+            result.values[entry] = sums[result.columns[entry]]

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from graphcomm.errors import InputError
+from graphcomm.errors import InputError, warn
 from graphcomm.inference.feature_views import feature_blocks, only_features
 from graphcomm.inference.problem import Calibration, Problem, Solution
 from graphcomm.methods.tensor_ap.graphs import cluster_graph
@@ -24,5 +24,7 @@ def solve(problem: Problem, calibration: Calibration, rng: np.random.Generator) 
         found = cluster_points(points, problem.n_communities, options, problem.seed)
     else:
         points, found = cluster_graph(problem, calibration)
+    if not found.converged:
+        warn(f"Affinity propagation did not settle in {found.n_iter} iterations; raise damping or max_iter")
     exemplars = partial(most_typical, points)
     return Solution(found.labels, calibration, converged=found.converged, exemplars=exemplars)

@@ -12,7 +12,13 @@ from graphcomm.kernels.leiden import aggregate, leiden, polish, split_disconnect
 from graphcomm.kernels.network import Network
 from graphcomm.kernels.quality import likelihood
 from graphcomm.kernels.spectral import normalised_operator
-from graphcomm.methods.tensor_ap.model import Clustering, find_exemplars, tensor_points
+from graphcomm.methods.tensor_ap.model import (
+    EXACT_POINTS,
+    FEWEST_CANDIDATES,
+    Clustering,
+    find_exemplars,
+    tensor_points,
+)
 
 # Walks may also stay put, or the two sides of a bipartite community would never meet.
 _STEPS, _LAZINESS = 6, 0.5
@@ -30,10 +36,18 @@ def cluster_graph(problem: Problem, calibration: Calibration) -> tuple[np.ndarra
     walks = Block(np.arange(problem.n_nodes), walk_points(network, problem.seed), weight)
     points = tensor_points(features, problem.n_nodes, options, [walks] if weight else [])
     merging = bool(problem.n_communities or options.merge)
-    choice = find_exemplars(points, options, problem.seed, problem.n_communities or 1, whole=not merging)
     # Points of different components can be near only by chance.
     component = split_disconnected(network, np.zeros(problem.n_nodes, np.int32))
-    labels = as_partition(choice.exemplar.astype(np.int64) * problem.n_nodes + component)
+    searched = np.arange(problem.n_nodes)
+    if merging and not features and problem.n_nodes > EXACT_POINTS:
+        # So a component that cannot fill its nodes' lists of candidates is left to the merging.
+        searched = np.flatnonzero(np.bincount(component)[component] > FEWEST_CANDIDATES)
+    choice = find_exemplars(
+        points[searched], options, problem.seed, problem.n_communities or 1, whole=not merging
+    )
+    exemplar = np.arange(problem.n_nodes)
+    exemplar[searched] = searched[choice.exemplar]
+    labels = as_partition(exemplar * problem.n_nodes + component)
     return points, Clustering(
         _merged(problem, calibration, points, labels) if merging else labels, choice.n_iter, choice.converged
     )

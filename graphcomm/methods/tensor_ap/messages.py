@@ -11,6 +11,8 @@ from graphcomm.kernels.runtime import kernel, run_blocks
 # The exemplars count as settled when no more than this share of the points has changed role lately.
 RESTLESS_SHARE = 0.001
 _JITTER = 1e-4
+# Two points are twins if their squared distance is under this share of any other that matters to them.
+_TWIN_SHARE = 0.01
 
 
 class Schedule(NamedTuple):
@@ -49,6 +51,7 @@ def propagate(
     similarity = np.column_stack([np.full(n, preference), -near.distance * weights[:, None]])
     # Two points that suit each other equally as exemplar would swap roles for ever.
     similarity *= 1 + _JITTER * np.random.default_rng(seed).random(n)[candidate]
+    similarity[_lesser_twins(near, weights, preference), 0] *= 2
     messages = _Messages(candidate, similarity, np.zeros(candidate.shape), np.zeros(candidate.shape))
     work = np.arange(n + 1) * candidate.shape[1]
     support, chosen, changed_at = np.zeros(n), np.zeros(n, np.bool_), np.zeros(n, np.int64)
@@ -63,6 +66,14 @@ def propagate(
         converged = bool(chosen.any() and restless <= RESTLESS_SHARE * n)
     # Candidates are listed nearest first, and where none is chosen argmax gives the point itself.
     return Choice(candidate[np.arange(n), chosen[candidate].argmax(axis=1)], n_iter, converged)
+
+
+def _lesser_twins(near: Neighbours, weights: np.ndarray, preference: float) -> np.ndarray:
+    """The lighter or later of each two twins, between which the jitter takes hundreds of rounds to choose."""
+    scale = np.minimum(near.distance[:, 1:2].min(axis=1, initial=np.inf), -preference / weights)
+    twin = near.nearby[:, 0]
+    is_lesser = np.where(weights == weights[twin], np.arange(len(twin)) > twin, weights < weights[twin])
+    return is_lesser & (near.distance[:, 0] < _TWIN_SHARE * scale)
 
 
 @kernel

@@ -1,6 +1,5 @@
 """From points to exemplars, and from the exemplars' small clusters to communities."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple
 
@@ -23,8 +22,6 @@ from graphcomm.inference.points import (
 from graphcomm.kernels.neighbours import group_means, nearest_neighbours
 from graphcomm.methods.tensor_ap.distance import tensor_transform
 from graphcomm.methods.tensor_ap.messages import Choice, Schedule, propagate
-
-logger = logging.getLogger(__name__)
 
 Width = Annotated[float, Field(ge=0)]
 
@@ -93,6 +90,8 @@ def find_exemplars(
     Where points see only their neighbours, no cluster can outgrow a neighbourhood. With ``whole``,
     the exemplars then choose among themselves, weighted by their clusters, until all see each other.
     """
+    if not len(points):
+        return Choice(np.arange(0), 0, True)
     first, copy_of = distinct_rows(points)
     distinct, weights = points[first], np.bincount(copy_of).astype(float)
     if len(distinct) <= at_least:
@@ -104,10 +103,6 @@ def find_exemplars(
     while len(np.unique(choice.exemplar)) < at_least:
         preference /= 4
         choice = _choose(distinct, weights, preference, schedule, seed, whole)
-    if not choice.converged:
-        logger.warning(
-            "Affinity propagation did not settle in %d iterations; raise damping or max_iter", choice.n_iter
-        )
     return choice._replace(exemplar=first[choice.exemplar[copy_of]])
 
 
