@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from graphcomm.inputs.tables import from_edges as from_edges
     from graphcomm.neo4j.jobs.enrich import enrich as enrich
     from graphcomm.neo4j.jobs.remove import remove as remove
+    from graphcomm.neo4j.jobs.undo import Undo as Undo
+    from graphcomm.neo4j.jobs.undo import undo as undo
     from graphcomm.neo4j.read import from_neo4j as from_neo4j
     from graphcomm.neo4j.write import Run as Run
     from graphcomm.neo4j.write import to_neo4j as to_neo4j
@@ -66,6 +68,7 @@ _EXPORTS = {
     "inputs.tables": ["from_affiliations", "from_edges"],
     "neo4j.jobs.enrich": ["enrich"],
     "neo4j.jobs.remove": ["remove"],
+    "neo4j.jobs.undo": ["Undo", "undo"],
     "neo4j.read": ["from_neo4j"],
     "neo4j.write": ["Run", "to_neo4j"],
     "networkx.conversion": ["from_networkx", "to_networkx"],

@@ -2,6 +2,8 @@
 CALL () {
   MATCH (own:GraphcommRun) RETURN own
   UNION ALL
+  MATCH (own:GraphcommUndo) RETURN own
+  UNION ALL
   MATCH (own:GraphcommLease) RETURN own
 }
 WITH DISTINCT own.label AS label, own.property AS property

@@ -19,9 +19,44 @@ class Column(NamedTuple):
     nodes: np.ndarray
     values: np.ndarray
 
+    @classmethod
+    def of(cls, values: list[Any]) -> "Column":
+        """From a value per node, None where it has none. Each value keeps its type."""
+        kinds, nodes = set(map(type, values)), np.arange(len(values))
+        if type(None) in kinds:
+            nodes = np.flatnonzero([value is not None for value in values])
+            values = [value for value in values if value is not None]
+            kinds.remove(type(None))
+        dtype = np.int64 if kinds <= {int} else np.float64 if kinds == {float} else object
+        return cls(nodes, np.fromiter(values, dtype, len(values)))
+
     def at(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of `nodes` have the property, and its values there."""
         return look_up(self.nodes, self.values, nodes)
+
+    def on(self, nodes: np.ndarray) -> "Column":
+        """The column of these ascending `nodes` alone."""
+        found, values = self.at(nodes)
+        return Column(nodes[found], values[found])
+
+    def of_kind(self, kind: type) -> "Column":
+        """The column without the values that are not of this `kind`, int or float."""
+        if self.values.dtype == kind:
+            return self
+        fits = np.array([type(value) is kind for value in self.values.tolist()], np.bool_)
+        return Column(self.nodes[fits], self.values[fits].astype(kind))
+
+    def agrees(self, other: "Column", nodes: np.ndarray) -> np.ndarray:
+        """On which of `nodes` both columns have the same value of the same type, or both have none."""
+        (here, ours), (there, theirs) = self.at(nodes), other.at(nodes)
+        kinds, same = {ours.dtype.kind, theirs.dtype.kind}, ~here & ~there
+        both = here & there
+        ours, theirs = ours[both], theirs[both]
+        if "O" in kinds:  # As text, 1 differs from 1.0 and from true, also within a list.
+            same[both] = [repr(a) == repr(b) for a, b in zip(ours.tolist(), theirs.tolist(), strict=True)]
+        elif len(kinds) == 1:
+            same[both] = (ours == theirs) | (ours != ours) & (theirs != theirs)
+        return same
 
 
 @dataclass(frozen=True)
@@ -83,11 +118,8 @@ def node_properties(
     names = PropertyNames(property)
     parts = result.view_labels.parts
     views = names.chosen_views(parts, write_views, owned)
-    if write_views is None and len(views) < len(parts):
-        warn(
-            f"writing the ids of {len(views):,} of the {len(parts):,} views; "
-            f"past {MAX_DEFAULT_VIEWS} views, name those to write in write_views"
-        )
+    for note in unwritten_views(len(views), len(parts), write_views):
+        warn(note)
     members = np.flatnonzero(result.labels != NO_ID)
     columns = {
         names.community: Column(members, result.labels[members]),
@@ -98,6 +130,16 @@ def node_properties(
         nodes, labels = parts[view].nodes, parts[view].labels
         columns[names.of_view(view)] = Column(nodes[labels != NO_ID], labels[labels != NO_ID])
     return columns
+
+
+def unwritten_views(n_written: int, n_views: int, write_views: Iterable[str] | None) -> list[str]:
+    """The note that some views' ids are not written, unless the user chose so."""
+    if write_views is not None or n_written == n_views:
+        return []
+    return [
+        f"writing the ids of {n_written:,} of the {n_views:,} views; "
+        f"past {MAX_DEFAULT_VIEWS} views, name those to write in write_views"
+    ]
 
 
 def run_totals(result: Result) -> dict[str, Any]:

@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 READ_ROWS = 2_000_000
 # A value splits a view usefully if it is this common on average.
 ROWS_PER_VALUE = 10
-_OUR_LABELS = ("GraphcommRun", "GraphcommLease")
+_OUR_LABELS = ("GraphcommRun", "GraphcommLease", "GraphcommUndo")
 
 
 @dataclass

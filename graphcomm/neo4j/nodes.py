@@ -125,13 +125,13 @@ def reread_nodes(pager: Pager, nodes: Nodes, display: str | None) -> tuple[np.nd
 
 def read_properties(
     connection: Connection, label: str, key: str, properties: Sequence[str]
-) -> tuple[list[Hashable], dict[str, list[Any]]]:
-    """The keys of a label's nodes, and for each property a list beside them, with None where it is absent."""
+) -> tuple[list[Hashable], np.ndarray, dict[str, list[Any]]]:
+    """The keys and ids of a label's nodes, and a list per property, with None where it is absent."""
     labelled = Catalog(connection).count_nodes(label)
     expressions = [key_of(key), *map(property_of, properties)]
     with thread_pool() as pool:
-        _, (keys, *columns) = scan_nodes(Pager(connection, pool), label, labelled, expressions)
-    return [hashable(value) for value in keys], dict(zip(properties, columns, strict=True))
+        ids, (keys, *columns) = scan_nodes(Pager(connection, pool), label, labelled, expressions)
+    return [hashable(value) for value in keys], ids, dict(zip(properties, columns, strict=True))
 
 
 def scan_nodes(

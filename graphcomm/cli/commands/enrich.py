@@ -41,9 +41,7 @@ def job_options(
     ] = None,
     max_change: Annotated[
         float | None,
-        Option(
-            metavar="SHARE", help="Refuse if more nodes would move, or more edges are gone; 0.5 by default."
-        ),
+        Option(metavar="SHARE", help="Refuse if more of the nodes or edges change; 0.5 by default."),
     ] = None,
     tolerance: Annotated[
         float | None, Option(metavar="SHARE", help="Leave scores that are off by less; 0.02 by default.")

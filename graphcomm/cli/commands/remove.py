@@ -12,16 +12,16 @@ from graphcomm.errors import InputError
 @flags.group("server", neo4j_flags.server_options)
 def remove(
     server: dict[str, Any],
-    job_file: Annotated[Path | None, Argument(metavar="[JOB.toml]", help="The job to undo.")] = None,
+    job_file: Annotated[Path | None, Argument(metavar="[JOB.toml]", help="The job to remove.")] = None,
     label: Annotated[str | None, Option(metavar="LABEL", help="The nodes that were labelled.")] = None,
     property: Annotated[
         str | None, Option(metavar="NAME", help="The property that was written; community by default.")
     ] = None,
-    everything: Annotated[bool, Option("--all", help="Undo every job, or every job on --label.")] = False,
+    everything: Annotated[bool, Option("--all", help="Remove every job, or every job on --label.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be removed.")] = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Remove the properties and run records that graphcomm wrote to Neo4j, and nothing else."""
+    """Remove the properties, run records and undo data that graphcomm wrote to Neo4j, and nothing else."""
     from graphcomm.neo4j.jobs.job import Job, read_job_file
     from graphcomm.neo4j.jobs.remove import remove as remove_from
 

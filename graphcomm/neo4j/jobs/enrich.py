@@ -44,8 +44,9 @@ def enrich(
             ``<property>_in_<view>`` are written beside it.
         dry_run: Do everything but write. The checks refuse a dry run as they would the real one.
         overwrite: Take over properties of these names that graphcomm did not write.
-        max_change: Refuse the run if a larger share of the labelled nodes would move, or of the last run's
-            edges is gone. 1 allows anything.
+        max_change: Refuse the run if a larger share of the labelled nodes would move or be cleared, or of the
+            edges, overall or in one view, is gone or new. A collapse in the number of communities and a loss
+            of all structure are refused too. 1 allows anything.
         previous: An earlier result to start from, in place of the stored labels.
         **options: Those of `detect` (``warm_start=False`` searches afresh and keeps the ids), and:
 
@@ -53,7 +54,8 @@ def enrich(
             tolerance: How far a stored modularity term may be off, as a share (0.02). Confidence may be
                 off by 2.5 times that number. 0 writes both exactly.
             report: A path for an HTML report.
-            history: How many run records to keep (100).
+            history, undo_history: How many run records to keep (100), and how many runs `undo` can take
+                back (3).
             batch_size, writers: Nodes per transaction (10,000), and transactions at once (4).
             timeout, retry_seconds: Seconds that a transaction may take (600), and be retried for (30).
             lease_seconds: How long a run that died keeps others out (30).
@@ -73,10 +75,10 @@ def run_job(driver: neo4j.Driver, job: Job, previous: Any = None) -> Run:
     if job.report and (job.report.is_dir() or not os.access(job.report.parent, os.W_OK)):
         raise InputError(f"report: cannot write {job.report}; name a file in a folder that is writable")
     writer = Writer(driver, job.writing)
-    with writer.turn():
+    with writer.taken():
         with writer.timed("read"), thread_pool(1) as pool:
             # The lease keeps the stored values still, so they can be read while the graph is.
-            owned = pool.submit(writer.find_owned)
+            owned = pool.submit(writer.find, writer.last.properties)
             graph = read_selection(
                 writer.connection, job.selection, job.detection.method, job.detection.n_jobs
             )

@@ -1,4 +1,4 @@
-"""How many of the last run's edges are gone.
+"""How many of the last run's edges are gone, overall and from each view.
 
 The edge counts give a lower bound, which misses edges that were replaced by others. So a run also
 records a random sample of its linked pairs, as hashes of the two keys, for the next run to look for.
@@ -15,6 +15,8 @@ from graphcomm.data.lasting import look_up
 from graphcomm.data.view import View
 
 SAMPLE_SIZE = 1000
+# So many of the largest views have a sample of their own, of so many pairs.
+SAMPLED_VIEWS = VIEW_SAMPLE_SIZE = 64
 # The sample's estimate is lowered by this many standard errors, so that chance alone refuses no run.
 MARGIN = 3.0
 
@@ -26,28 +28,57 @@ def sample_edges(graph: MultiViewGraph) -> list[int]:
     if not views:
         return []
     counts = random.multinomial(SAMPLE_SIZE, np.array([view.n_edges for view in views]) / graph.n_edges)
-    pairs = np.concatenate([_draw(view, count, random) for view, count in zip(views, counts, strict=True)])
+    return _packed(
+        graph, np.concatenate([_draw(view, count, random) for view, count in zip(views, counts, strict=True)])
+    )
+
+
+def sample_views(graph: MultiViewGraph) -> dict[str, list[int]]:
+    """The same for each of the largest views, since a small one has next to no share in that sample."""
+    random = np.random.default_rng(0)
+    largest = sorted(graph.views.items(), key=lambda named: -named[1].n_edges)[:SAMPLED_VIEWS]
+    return {
+        name: _packed(graph, _draw(view, VIEW_SAMPLE_SIZE, random)) for name, view in largest if view.n_edges
+    }
+
+
+class PairFinder:
+    """Looks for an earlier run's sampled pairs in `graph`."""
+
+    def __init__(self, graph: MultiViewGraph) -> None:
+        self.graph = graph
+        self._hashes, self._owners, counts = np.unique(
+            _hashes(graph.nodes), return_index=True, return_counts=True
+        )
+        self._ambiguous = self._owners[counts > 1]
+
+    def share_gone(self, edges_before: int, sample: Sequence[int]) -> float:
+        """At least this share of the earlier edges is in no view."""
+        fewer = 1 - self.graph.n_edges / edges_before if edges_before else 0.0
+        if not sample:
+            return max(fewer, 0.0)
+        gone = 1 - self.linked(sample, self.graph.views.values()).mean()
+        return float(max(fewer, gone - MARGIN * np.sqrt(gone * (1 - gone) / len(sample)), 0.0))
+
+    def linked(self, sample: Sequence[int], views: Iterable[View]) -> np.ndarray:
+        """Which pairs of the `sample` may still be linked in one of these `views`."""
+        packed = np.array(sample, np.int64)
+        found, pairs = look_up(
+            self._hashes, self._owners, np.column_stack([packed >> 32, packed]) & 0xFFFFFFFF
+        )
+        present = found.all(axis=1)
+        # Keys such as 1 and "1" share a hash, and a pair that looks like others is not known to be gone.
+        linked = present & (np.isin(pairs, self._ambiguous).sum(axis=1) > 0)
+        for view in views:
+            found, local = look_up(view.nodes, np.arange(len(view.nodes)), pairs)
+            if (unsettled := present & found.all(axis=1) & ~linked).any():
+                linked[unsettled] = _are_linked(view, *local[unsettled].T)
+        return linked
+
+
+def _packed(graph: MultiViewGraph, pairs: np.ndarray) -> list[int]:
     hashes = _hashes(graph.nodes[position] for position in pairs.ravel().tolist())
     return ((hashes[0::2] << 32) | hashes[1::2]).tolist()
-
-
-def share_gone(graph: MultiViewGraph, edges_before: int, sample: Sequence[int]) -> float:
-    """At least this share of the earlier edges is in no view of `graph`."""
-    fewer = 1 - graph.n_edges / edges_before if edges_before else 0.0
-    if not sample:
-        return max(fewer, 0.0)
-    hashes, owners, counts = np.unique(_hashes(graph.nodes), return_index=True, return_counts=True)
-    packed = np.array(sample, np.int64)
-    found, pairs = look_up(hashes, owners, np.column_stack([packed >> 32, packed]) & 0xFFFFFFFF)
-    pairs = pairs[found.all(axis=1)]
-    # Keys such as 1 and "1" share a hash, and a pair that cannot be told from others is not known to be gone.
-    linked = np.isin(pairs, owners[counts > 1]).sum(axis=1) > 0
-    for view in graph.views.values():
-        found, local = look_up(view.nodes, np.arange(len(view.nodes)), pairs)
-        if (unsettled := found.all(axis=1) & ~linked).any():
-            linked[unsettled] = _are_linked(view, *local[unsettled].T)
-    gone = 1 - linked.sum() / len(sample)
-    return float(max(fewer, gone - MARGIN * np.sqrt(gone * (1 - gone) / len(sample)), 0.0))
 
 
 def _draw(view: View, count: int, random: np.random.Generator) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The least that must be written to turn the stored properties into a result's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -20,6 +20,11 @@ DENSE_SHARE = 0.2
 NOWHERE = Column(np.empty(0, np.int64), np.empty(0, np.int64))
 
 
+def distinct_nodes(positions: Iterable[np.ndarray]) -> np.ndarray:
+    """The ascending union of these arrays of positions."""
+    return np.flatnonzero(np.bincount(np.concatenate([NOWHERE.nodes, *positions])))
+
+
 @dataclass(frozen=True)
 class Updates:
     """What each property should be, and the ascending positions of the nodes on which it is not so yet."""
@@ -35,8 +40,7 @@ class Updates:
         changed = {}
         for name, new in wanted.items():
             old = stored.get(name, NOWHERE)
-            found, values = old.at(new.nodes)
-            differ = new.nodes[~found | (values != new.values)]
+            differ = new.nodes[~old.agrees(new, new.nodes)]
             dropped = old.nodes[~new.at(old.nodes)[0]]
             if len(differ) or len(dropped):
                 changed[name] = np.sort(np.concatenate([differ, dropped]), kind="stable")
@@ -45,7 +49,7 @@ class Updates:
     @cached_property
     def nodes(self) -> np.ndarray:
         """The nodes that need a write."""
-        return np.flatnonzero(np.bincount(np.concatenate([NOWHERE.nodes, *self.changed.values()])))
+        return distinct_nodes(self.changed.values())
 
     @cached_property
     def dense(self) -> list[str]:
@@ -88,13 +92,13 @@ def within_tolerance(
     """
     wanted = dict(exact)
     nodes, ids = exact[names.community]
-    found, stored_ids = stored.get(names.community, NOWHERE).at(nodes)
+    found, stored_ids = stored.get(names.community, NOWHERE).of_kind(int).at(nodes)
     stayed = found & (stored_ids == ids)
     if not stayed.any():
         return wanted
 
     def stored_values(name: str) -> np.ndarray:
-        found, values = stored.get(name, NOWHERE).at(nodes)
+        found, values = stored.get(name, NOWHERE).of_kind(float).at(nodes)
         return np.where(found & stayed, values, np.nan)
 
     confidence, kept = exact[names.confidence].values, stored_values(names.confidence)

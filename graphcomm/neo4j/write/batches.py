@@ -21,11 +21,14 @@ BATCH_SIZE = 10_000
 MIN_SHARE = 1_000
 
 
-def batch_query(label: str, key: str, updates: Updates) -> Cypher:
-    """The statement that writes one batch of `updates`."""
+def batch_query(label: str | None, key: str, updates: Updates) -> Cypher:
+    """The statement that writes one batch of `updates` to nodes of `label`, or of any or none."""
     assignments = [f"n.{quote(name)} = $lists[{index}][row]" for index, name in enumerate(updates.dense)]
     assignments += ["n += $maps[row]"] if updates.sparse else []
-    return query("write/batch", label=label, key=key_of(key, "n"), assignments=Cypher(", ".join(assignments)))
+    of_label = Cypher(f":{quote(label)}" if label else "")
+    return query(
+        "write/batch", of_label=of_label, key=key_of(key, "n"), assignments=Cypher(", ".join(assignments))
+    )
 
 
 class BatchWriter:
@@ -34,7 +37,7 @@ class BatchWriter:
     def __init__(
         self,
         lease: Lease,
-        label: str,
+        label: str | None,
         key: str,
         keys: Sequence[Hashable],
         updates: Updates,
@@ -42,18 +45,7 @@ class BatchWriter:
     ) -> None:
         self.lease, self.keys, self.updates, self.batch_size = lease, keys, updates, batch_size
         self.statement = batch_query(label, key, updates)
-        self._keyless = query("write/clear_keyless", label=label, key=key_of(key, "n"))
         self._lock = threading.Lock()
-
-    def clear(self, nodes: np.ndarray) -> int:
-        """The same as `write`, for nodes that only lose properties, and that need not have a key."""
-        cleared = self.write(nodes)
-        parameters = {"nulls": dict.fromkeys(self.updates.changed), "limit": min(self.batch_size, MIN_SHARE)}
-        more = cleared < len(nodes)
-        while more:
-            more = self.lease.write(self._keyless, parameters)[0]["cleared"]
-            cleared += more
-        return cleared
 
     def write(self, nodes: np.ndarray) -> int:
         """Write these of the updates' nodes, and return how many of them were still there."""

@@ -4,12 +4,9 @@ Besides its totals, each record holds all that the next run must know: which pro
 id counters. So the latest one is enough, and the history before it can be cut.
 """
 
-import json
 from typing import Any, NamedTuple
 
 from graphcomm import __version__
-from graphcomm.api.communities import Communities
-from graphcomm.data.properties import run_totals
 from graphcomm.errors import InputError, RefusedError
 from graphcomm.guards.validation import validated
 from graphcomm.neo4j.connection import Connection
@@ -40,43 +37,35 @@ def latest(connection: Connection, label: str, property: str) -> Handover:
         ) from None
 
 
-class Successor(NamedTuple):
-    """Another job, which has since written the properties `names` to nodes of ours."""
+class Rival(NamedTuple):
+    """Another job that owns the properties `names`, as this one does, and whether it `ran_since` this one."""
 
     label: str
     property: str
     names: list[str]
+    ran_since: bool
 
 
-def successors(connection: Connection, label: str, property: str, last: Handover) -> list[Successor]:
+def rivals(connection: Connection, label: str, property: str, last: Handover) -> list[Rival]:
+    if not last.number:
+        return []
+    ours = {"label": label, "property": property, "number": last.number}
+    return [Rival(*job) for job in connection.read(query("run/record_rivals"), ours)]
+
+
+def successors(connection: Connection, label: str, property: str, last: Handover) -> list[Rival]:
     """Jobs can want the same name on a node with two labels, or as `community` and `community_in` do.
 
     On such nodes the name belongs to the job that ran last.
     """
-    if not last.number:
-        return []
-    ours = {"label": label, "property": property, "number": last.number}
     return [
-        Successor(*job)
-        for job in connection.read(query("run/record_successors"), ours)
-        if connection.read(query("write/shared_node", label=label, other=job["label"]))
+        job
+        for job in rivals(connection, label, property, last)
+        if job.ran_since and connection.read(query("write/shared_node", label=label, other=job.label))
     ]
 
 
-def describe(result: Communities, handover: Handover) -> dict[str, Any]:
-    """The properties of a run's record. Neo4j stores no maps, so values by view become parallel lists."""
-    totals = run_totals(result)
-    views = list(result.view_weights)
-    return {
-        "format_version": FORMAT_VERSION,
-        "graphcomm_version": __version__,
-        **totals,
-        "method": result.settings.get("method"),
-        "resolution": float(result.resolution),
-        "views": views,
-        "view_weights": [totals["view_weights"][view] for view in views],
-        "view_modularity": [totals["view_modularity"][view] for view in views],
-        "settings": json.dumps(totals["settings"], ensure_ascii=False, default=str),
-        **(result.changes.counts() if result.changes else {}),
-        **handover.model_dump(exclude={"status"}),
-    }
+def describe(handover: Handover) -> dict[str, Any]:
+    """The properties of a record that hands this on."""
+    versions = {"format_version": FORMAT_VERSION, "graphcomm_version": __version__}
+    return versions | handover.model_dump(exclude={"status"})

@@ -16,6 +16,7 @@ from graphcomm.neo4j.write.batches import BATCH_SIZE
 from graphcomm.neo4j.write.lease import LEASE_SECONDS, WRITERS
 
 _DAY = 86_400
+_SHOWN = 8
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 Seconds = Annotated[float, Field(gt=0, le=7 * _DAY, strict=True)]
 ViewNames = Annotated[list[Any], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
@@ -36,6 +37,7 @@ class WriteOptions(BaseModel):
     max_change: Share | None = 0.5
     tolerance: Share = TOLERANCE
     history: Annotated[Count, Field(le=100_000)] = 100
+    undo_history: Annotated[Count, Field(le=100)] = 3
     batch_size: Count = BATCH_SIZE
     writers: Annotated[Count, Field(le=32)] = WRITERS
     timeout: Seconds = TRANSACTION_SECONDS
@@ -51,6 +53,8 @@ class Run:
         result: The communities, under the ids that the database has.
         changes: How they differ from the stored ones.
         properties: The names of the properties that hold them.
+        rewritten: By property, the number of nodes on which it had to change.
+        notes: What was left out or altered, in reading, detecting and writing.
         nodes_to_write: The result's nodes on which a property had to change.
         nodes_written: Those that were written: none in a dry run.
         nodes_missing: The result's nodes that the database no longer had.
@@ -63,6 +67,8 @@ class Run:
     result: Communities
     changes: Changes
     properties: list[str]
+    rewritten: dict[str, int]
+    notes: list[str]
     nodes_to_write: int
     nodes_written: int = 0
     nodes_missing: int
@@ -79,7 +85,13 @@ class Run:
         """Everything but the labels, as plain values."""
         own = {name: value for name, value in vars(self).items() if name != "result"}
         status = "dry_run" if self.dry_run else "complete"
-        return {"status": status, **run_totals(self.result), **own, "changes": self.changes.counts()}
+        result = self.result
+        totals = run_totals(result) | {
+            "edges": result.graph.n_edges if result.graph else None,
+            "resolution": float(result.resolution),
+            "has_structure": bool(result.has_structure),
+        }
+        return {"status": status, **totals, **own, "changes": self.changes.counts()}
 
     def summary(self) -> str:
         """A few lines for people."""
@@ -95,5 +107,9 @@ class Run:
         lines.append(
             wrote + (f"; {self.nodes_missing:,} are not in the database" if self.nodes_missing else "")
         )
+        if self.rewritten:
+            shown = [f"{name} ({nodes:,})" for name, nodes in self.rewritten.items()]
+            more = f" and {len(shown) - _SHOWN:,} more" if len(shown) > _SHOWN else ""
+            lines.append(f"Properties that change: {', '.join(shown[:_SHOWN])}{more}")
         lines.append("Seconds: " + ", ".join(f"{step} {took:.1f}" for step, took in self.seconds.items()))
         return "\n".join(lines)

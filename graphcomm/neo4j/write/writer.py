@@ -1,9 +1,6 @@
 """Writing a result to Neo4j: only our own properties, only what changed, and only under a lease."""
 
-import logging
-import time
-from collections.abc import Collection, Hashable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,25 +9,28 @@ import neo4j
 from graphcomm.api.communities import Communities
 from graphcomm.data.graph import MultiViewGraph
 from graphcomm.data.lasting import EarlierIds, carry_ids
-from graphcomm.data.properties import PropertyNames, protect_foreign, protect_inputs
-from graphcomm.errors import InputError, RefusedError
+from graphcomm.data.properties import (
+    PropertyNames,
+    node_properties,
+    protect_foreign,
+    protect_inputs,
+    unwritten_views,
+)
+from graphcomm.data.result import VIEWS_IN_SUMMARY
+from graphcomm.errors import InputError, warn
 from graphcomm.guards.validation import validated
-from graphcomm.neo4j.connection import Connection
 from graphcomm.neo4j.keys import check_key
-from graphcomm.neo4j.night import checks, drift
+from graphcomm.neo4j.night import checks
+from graphcomm.neo4j.night.edits import rewritten
 from graphcomm.neo4j.night.handover import Handover
-from graphcomm.neo4j.night.plan import plan
+from graphcomm.neo4j.night.plan import Plan
 from graphcomm.neo4j.night.stored import Found, Stored
-from graphcomm.neo4j.nodes import read_properties
-from graphcomm.neo4j.queries import query, quote
+from graphcomm.neo4j.queries import quote
 from graphcomm.neo4j.selection import ELEMENT_ID
-from graphcomm.neo4j.write import records
-from graphcomm.neo4j.write.batches import BatchWriter
-from graphcomm.neo4j.write.lease import Lease
+from graphcomm.neo4j.write.journal import Entry
 from graphcomm.neo4j.write.reading import names_in_use
 from graphcomm.neo4j.write.run import Run, WriteOptions
-
-logger = logging.getLogger(__name__)
+from graphcomm.neo4j.write.turn import Turn
 
 
 def to_neo4j(
@@ -48,66 +48,30 @@ def to_neo4j(
     of the label that are not in the result lose our properties, and nodes of the result that are not in
     the database are counted in ``run.nodes_missing``.
 
-    `options` are those of `enrich` that concern writing. Here `max_change` is off unless it is given, since
-    the caller has the result in hand.
+    `options` are those of `enrich` that concern writing, and the same checks apply: a result that would move
+    or clear more than `max_change` of the labelled nodes is refused.
     """
     if not isinstance(result, Communities):
         raise InputError(f"to_neo4j writes what detect returns, not a {type(result).__name__}")
-    given = {"label": label, "key": key, "property": property, "database": database, "max_change": None}
+    given = {"label": label, "key": key, "property": property, "database": database}
     writer = Writer(driver, validated(WriteOptions, given | options))
     check_key(writer.connection, label, key)
-    with writer.turn():
+    with writer.taken():
         with writer.timed("read"):
             earlier = writer.read_stored(result.nodes, result.view_labels)
             if result.graph:
                 writer.check_edges(result.graph)
+            else:
+                checks.check_views(result.view_weights, writer.last, writer.options.max_change)
         return writer.write(carry_ids(result, earlier))
 
 
-class Writer:
-    """One run's dealings with what is stored: within a `turn`, `read_stored` and then `write`."""
+class Writer(Turn):
+    """A turn that writes a result: `read_stored`, and then `write`."""
 
     def __init__(self, driver: neo4j.Driver, options: WriteOptions) -> None:
-        self.options = options
+        super().__init__(driver, options)
         self.names = PropertyNames(options.property)
-        self.connection = Connection(driver, options.database, options.timeout, options.retry_seconds)
-        self.lease = Lease(
-            self.connection, options.label, options.property, options.lease_seconds, options.writers
-        )
-        self.seconds = dict.fromkeys(("read", "detect", "write"), 0.0)
-        self._began = time.perf_counter()
-
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        """Hold the lease, except in a dry run, and fetch what the last run left."""
-        with ExitStack() as stack:
-            with self.timed("read"):
-                if not self.options.dry_run:
-                    stack.enter_context(self.lease.held())
-                self.last = records.latest(self.connection, self.options.label, self.options.property)
-            if not self.last.key == self.options.key != ELEMENT_ID:
-                self.last.edge_sample = []  # It can be found again only by the same key, and one that lasts.
-            if self.last.was_cut_short:
-                logger.warning("Run %d did not finish writing; the next write repairs it", self.last.number)
-            yield
-
-    @contextmanager
-    def timed(self, step: str) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        self.seconds[step] += time.perf_counter() - start
-
-    def find(self, properties: list[str]) -> Found:
-        """The keys of all nodes of the label, and these properties."""
-        keys, values = read_properties(self.connection, self.options.label, self.options.key, properties)
-        return Found.of(keys, values, self.names)
-
-    def find_owned(self) -> Found:
-        """The properties that earlier runs wrote. On a first run this reads nothing."""
-        return self.find(self.last.properties) if self.last.properties else Found([], {})
-
-    def successors(self) -> list[records.Successor]:
-        return records.successors(self.connection, self.options.label, self.options.property, self.last)
 
     def read_stored(
         self,
@@ -118,21 +82,17 @@ class Writer:
     ) -> EarlierIds:
         """Make sure that the properties are ours to write, and return the ids that they hold.
 
-        A caller that has just read `nodes` from the database passes what `find_owned` `found` meanwhile.
+        A caller that has just read `nodes` from the database passes the owned properties, `found` meanwhile.
         """
         options, owned = self.options, self.last.properties
-        self.written = self.names.written(self.names.chosen_views(views, options.write_views, owned))
+        self.views = self.names.chosen_views(views, options.write_views, owned)
+        self.written = self.names.written(self.views)
         for name in self.written:
             quote(name)  # Refuses now what Neo4j would refuse in mid-write.
         protect_inputs([*self.written, *owned], {options.key, *inputs})
         self.foreign = names_in_use(self.connection, options.label, sorted({*self.written} - {*owned}))
         protect_foreign(self.foreign, options.overwrite)
-        for other in [] if options.overwrite else self.successors():
-            raise RefusedError(
-                f"the job on {other.property!r} of :{other.label} has since written {other.names[0]!r} to "
-                f":{options.label} nodes, and the two would undo each other's work; give one of them another "
-                "name for property, or pass overwrite=True (--overwrite) to replace the values"
-            )
+        self.refuse_successors()
 
         just_read = found is not None
         if found is None or self.foreign:
@@ -144,87 +104,106 @@ class Writer:
                 f"no node of the result (first: {examples[0]}) is the {options.key!r} of a :{options.label} "
                 f"node (first: {examples[1]}); check the key, and that both are numbers or both text"
             )
-        return self.stored.earlier_ids(self.names, self.last)
+        self.strays = self.find_strays(found)
+        self.earlier = self.stored.earlier_ids(self.names, self.last)
+        return self.earlier
 
     @property
     def adopts_ids(self) -> bool:
         """Whether the stored ids are another program's, which this run takes over."""
         return self.names.community in self.foreign
 
+    @property
+    def _comparable(self) -> Handover:
+        """The last run's edges can be found again only by the same key, and by one that lasts."""
+        return self.last if self.last.key == self.options.key != ELEMENT_ID else self.last.without_samples()
+
     def check_edges(self, graph: MultiViewGraph) -> None:
-        checks.check_edges(graph, self.last, self.options.max_change)
+        checks.check_edges(graph, self._comparable, self.options.max_change)
 
     def write(self, result: Communities, searched_afresh: bool = False) -> Run:
         """Write a result that carries the stored ids, unless it fails a check."""
-        changes = result.changes
+        options, last, changes = self.options, self.last, result.changes
         assert changes is not None
-        options, stored = self.options, self.stored
         checks.check_converged(result)
-        checks.check_moves(changes, self.last, None if self.adopts_ids else options.max_change)
+        with self.timed("detect"):
+            checks.check_structure(result, result.has_structure, last, options.max_change)
         with self.timed("write"):
-            updates, selected, outside = plan(
-                result, stored, self.last, self.names, options.write_views, options.tolerance
+            exact = node_properties(result, options.property, options.write_views, last.properties)
+            job = {"label": options.label, "key": options.key}
+            plan = Plan.of(
+                exact, self.stored, self.strays, names=self.names, tolerance=options.tolerance, **job
             )
+            # Another program's ids are no measure of ours, but to clear them is a loss all the same.
+            checks.check_moves(plan, 0 if self.adopts_ids else changes.moved, last, options.max_change)
+            if not self.adopts_ids:
+                checks.check_collapse(result, self.earlier.ids, last, options.max_change)
             run = Run(
                 result=result,
                 changes=changes,
                 properties=self.written,
-                nodes_to_write=len(selected),
-                nodes_missing=int(stored.missing.sum()),
-                nodes_cleared=len(outside),
+                rewritten=rewritten([edit.updates for edit in plan.edits]),
+                notes=[
+                    *notes_of(result),
+                    *unwritten_views(len(self.views), len(result.view_labels), options.write_views),
+                ],
+                nodes_to_write=len(plan.selected),
+                nodes_missing=int(self.stored.missing.sum()),
+                nodes_cleared=plan.n_cleared,
                 seconds=self.seconds,
             )
-            if options.dry_run:
-                return run
+            if not options.dry_run:
+                run = self._carry_out(plan, run, searched_afresh)
+        for note in (losses := self._losses(run)):
+            warn(note)
+        return replace(run, notes=run.notes + losses)
 
-            self._begin(run, searched_afresh)
-            batches = BatchWriter(
-                self.lease, options.label, options.key, stored.keys, updates, options.batch_size
-            )
-            written = batches.write(selected)
-            return self._complete(
-                replace(
-                    run,
-                    nodes_written=written,
-                    nodes_missing=run.nodes_missing + len(selected) - written,
-                    nodes_cleared=batches.clear(outside),
-                    number=self.last.number + 1,
-                    repaired=self.last.was_cut_short,
-                )
-            )
-
-    def _begin(self, run: Run, searched_afresh: bool) -> None:
-        """Record the names and the ids that the batches will use, so that a crash can lose neither."""
-        result, graph, last = run.result, run.result.graph, self.last
-        # A loaded result knows no edges, and must not switch off the next run's check.
-        edges = graph.n_edges if graph else last.edges
-        sample = drift.sample_edges(graph) if graph else last.edge_sample
-        handover = Handover(
-            number=last.number + 1,
+    def _carry_out(self, plan: Plan, run: Run, searched_afresh: bool) -> Run:
+        last, result = self.last, run.result
+        state = self._comparable.after(result, bool(result.has_structure)).but(
             key=self.options.key,
-            properties=list(dict.fromkeys(self.written + last.properties)),
-            next_id=result.next_id,
-            counted_views=list(result.next_view_ids),
-            next_view_ids=list(result.next_view_ids.values()),
-            fingerprint=last.fingerprint,  # The new one must not vouch for a half-written partition.
-            edges=edges,
-            edge_sample=sample,
+            properties=self.written,  # A name that is cleared is ours no longer.
+            holders=len(plan.main.copy.holders),
+            fingerprint=result.fingerprint,
             searched_afresh=searched_afresh,
-            moving_share=run.changes.moved_share,
+            moving_share=plan.share_changed(run.changes.moved),
         )
-        record = records.describe(result, handover)
-        elapsed = round(1000 * (time.perf_counter() - self._began))
-        self._record("run/record_begin", record, elapsed=elapsed, history=self.options.history)
-
-    def _complete(self, run: Run) -> Run:
-        # What was cleared is ours no longer: if that name comes back, it is someone else's.
-        fields = ("properties", "nodes_written", "nodes_missing", "nodes_cleared", "repaired")
-        record = {name: getattr(run, name) for name in fields} | {"fingerprint": run.result.fingerprint}
-        self._record("run/record_complete", record)
-        if run.nodes_missing:
-            logger.warning("%s nodes of the result are not in the database", f"{run.nodes_missing:,}")
+        state = state.with_undoable(run.nodes_to_write + plan.n_cleared, self.options.undo_history)
+        if state.number in state.undoable:
+            self.journal.keep_only(last.undoable)
+            self.journal.save(state.number, Entry(last, [plan.main, plan.strays] if plan.edits else []))
+        # The new fingerprint must not vouch for a half-written partition.
+        meanwhile = state.but(
+            properties=list(dict.fromkeys(self.written + last.properties)), fingerprint=last.fingerprint
+        )
+        self.begin(meanwhile, notes=run.notes, **run.changes.counts())
+        written = self.send(plan.main, plan.selected)
+        run = replace(
+            run,
+            nodes_written=written,
+            nodes_missing=run.nodes_missing + run.nodes_to_write - written,
+            nodes_cleared=self.send(plan.main, plan.outside) + self.send(plan.strays),
+            number=state.number,
+            repaired=last.was_cut_short,
+        )
+        outcome = {
+            name: getattr(run, name)
+            for name in ("nodes_written", "nodes_missing", "nodes_cleared", "repaired")
+        }
+        self.complete(state, run.rewritten, notes=run.notes + self._losses(run), **outcome)
         return run
 
-    def _record(self, file: str, record: dict[str, Any], **parameters: int) -> None:
-        job = {"label": self.options.label, "property": self.options.property, "number": self.last.number + 1}
-        self.lease.write(query(file), {**job, "record": record, **parameters})
+    def _losses(self, run: Run) -> list[str]:
+        """Notes on what the write itself leaves out or takes away."""
+        gone = list(checks.vanished(run.result.view_weights, self.last))
+        named = ", ".join(map(repr, gone[:VIEWS_IN_SUMMARY]))
+        notes = {
+            f"{run.nodes_missing:,} nodes of the result are not in the database": run.nodes_missing,
+            f"{run.nodes_cleared:,} nodes outside the selection lose their properties": run.nodes_cleared,
+            f"{len(gone):,} of the last run's views are gone, with their ids: {named}": gone,
+        }
+        return [note for note, applies in notes.items() if applies]
+
+
+def notes_of(result: Communities) -> list[str]:
+    return list(getattr(result, "notes", result.graph.notes if result.graph else ()))

@@ -32,6 +32,11 @@ def everything(driver):
     )
 
 
+def users_part(found):
+    """The nodes of `everything` that are not graphcomm's own."""
+    return [node for node in found if not any(label.startswith("Graphcomm") for label in node[1])]
+
+
 def run_records(driver):
     return value(
         driver, "MATCH (run:GraphcommRun) WITH run ORDER BY run.number RETURN collect(properties(run))"

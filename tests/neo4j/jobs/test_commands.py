@@ -20,7 +20,7 @@ def job(tmp_path):
     return path
 
 
-def test_a_job_file_runs_reports_and_is_undone(driver, edges, job, server):
+def test_a_job_file_runs_reports_and_is_removed(driver, edges, job, server):
     before = everything(driver)
     dry = json.loads(graphcomm("enrich", job, "--dry-run", "--json").stdout)
     assert (dry["status"], dry["nodes_written"], everything(driver)) == ("dry_run", 0, before)
@@ -37,6 +37,43 @@ def test_a_job_file_runs_reports_and_is_undone(driver, edges, job, server):
     assert "Run 2 wrote 0 nodes" in graphcomm("enrich", job).stdout
     assert "Removed team" in graphcomm("remove", job).stdout
     assert everything(driver) == before
+
+
+def test_a_run_says_what_it_left_out_and_what_it_rewrote(driver, edges):
+    driver.execute_query("MATCH (a:Node)-[r:v0]->() WHERE a.id % 3 > 0 SET r.venue = 'VLDB'")
+    flags = ["--label", "Node", "--view", '{"type": "v0", "split_by": "venue"}', "--quiet", "--json"]
+    outcome = graphcomm("enrich", *flags)
+    printed, (record,) = json.loads(outcome.stdout), run_records(driver)
+    assert any("venue" in note for note in printed["notes"])
+    assert all(note in outcome.stderr for note in printed["notes"])
+    for name in ("notes", "edges", "resolution", "has_structure"):
+        assert printed[name] == record[name]
+    assert printed["edges"] == record["view_edges"][0] > 0 and printed["has_structure"] is True
+    assert printed["rewritten"] == {name: len(column(driver, name)) for name in printed["properties"]}
+    assert printed["rewritten"] == dict(zip(record["rewritten"], record["rewritten_nodes"], strict=True))
+
+    driver.execute_query("MATCH (n:Node) WITH n LIMIT 2 REMOVE n.community_confidence")
+    assert json.loads(graphcomm("enrich", *flags).stdout)["rewritten"] == {"community_confidence": 2}
+
+
+def test_the_undo_command(driver, edges, job):
+    before = nodes(driver)
+    job.write_text(job.read_text() + "overwrite = true\n")
+    graphcomm("enrich", job)
+    edited = min(before)
+    driver.execute_query("MATCH (n:Node {id: $id}) SET n.team = 'mine'", id=edited)
+    assert (
+        "would undo run 1" in graphcomm("undo", "--label", "Node", "--property", "team", "--dry-run").stdout
+    )
+    outcome = graphcomm("undo", job, "--json", "--quiet")
+    printed = json.loads(outcome.stdout)
+    assert (printed["status"], printed["number"], printed["undid"]) == ("complete", 2, 1)
+    assert "1 nodes keep values" in outcome.stderr
+    before[edited]["team"] = "mine"
+    assert nodes(driver) == before
+    assert [graphcomm("undo", *arguments).exit_code for arguments in ([job], [], ["--label", "No"])] == [
+        2
+    ] * 3
 
 
 def test_flags_make_a_job_or_override_its_file(driver, edges, job):

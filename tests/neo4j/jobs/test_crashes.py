@@ -41,8 +41,8 @@ def started(command):
 
 
 @contextmanager
-def stuck_in_mid_write(driver, command):
-    with locked(driver, "n.id > 390"), started(command) as process:
+def stuck_in_mid_write(driver, command, at="n.id > 390"):
+    with locked(driver, at), started(command) as process:
         wait_for(lambda: blocked_batches(driver) or process.poll() is not None)
         assert process.poll() is None, process.stdout.read()
         yield process
@@ -85,6 +85,27 @@ def test_a_killed_run_is_repaired_and_no_id_is_used_twice(driver, edges, neo4j_e
     assert min(run.changes.new) >= cut_short["next_id"]
     assert [record["status"] for record in run_records(driver)] == ["complete", "interrupted", "complete"]
     assert own_properties(driver) == mine
+
+
+def test_a_killed_run_is_undone_and_a_killed_undo_is_finished(driver, edges, neo4j_environment):
+    gcm.enrich(driver, "Node", method="leiden", n_communities=2)
+    before = nodes(driver)
+    with stuck_in_mid_write(driver, [*COMMAND, "--fresh", "--max-change=1"]) as process:
+        process.kill()
+    half_written = nodes(driver)
+    expire_the_lease(driver)
+    undo = [part.replace("enrich", "undo") for part in COMMAND]
+    with stuck_in_mid_write(driver, undo, "200 < n.id < 210") as process:
+        process.kill()
+    assert before != nodes(driver) != half_written
+    expire_the_lease(driver)
+    assert (gcm.undo(driver, "Node").undid, nodes(driver)) == (2, before)
+    assert [record["status"] for record in run_records(driver)] == [
+        "complete",
+        *["interrupted"] * 2,
+        "complete",
+    ]
+    assert gcm.enrich(driver, "Node", method="leiden", n_communities=2).nodes_written == 0
 
 
 @pytest.mark.parametrize("command", [COMMAND, [sys.executable, "-c", SCRIPT]], ids=["command", "script"])

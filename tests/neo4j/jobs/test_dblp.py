@@ -8,7 +8,7 @@ import pytest
 import graphcomm as gcm
 from graphcomm.methods import METHODS
 from tests.neo4j.graphs import VENUE_VIEWS, dblp_table, store_authorship, store_dblp, store_edges
-from tests.neo4j.jobs.database import column, nodes
+from tests.neo4j.jobs.database import column, nodes, value
 from tests.neo4j.server import clear_database
 
 FOUR_VENUES = ["SIGMOD Conference", "VLDB", "KDD", "ICDM"]
@@ -68,6 +68,24 @@ class TestAllVenues:
         assert run.nodes_written == table.author.nunique()
         assert column(driver, method, "Author") == labels_of(run.result)
         assert run.result.modularity > 0.3
+
+    def test_a_false_author_is_refused_and_if_let_through_is_undone(self, stored):
+        driver, table = stored
+        job = {"label": "Author", "views": VENUE_VIEWS, "property": "team", "write_views": ["KDD"]}
+        first, before = gcm.enrich(driver, **job), nodes(driver, "Author")
+        papers = table.paper.unique()[::4].tolist()
+        store_authorship(driver, table[table.paper.isin(papers)].drop_duplicates("paper").assign(author=-1))
+        try:
+            with pytest.raises(gcm.RefusedError, match="collapse"):
+                gcm.enrich(driver, **job)
+            assert gcm.enrich(driver, **job, max_change=1).changes.moved > 1000
+        finally:
+            driver.execute_query("MATCH (n:Author {id: -1}) DETACH DELETE n")
+        gcm.undo(driver, "Author", "team")
+        assert nodes(driver, "Author") == before
+        assert gcm.enrich(driver, **job).nodes_written == 0
+        kept = "MATCH (undo:GraphcommUndo {property: 'team'}) RETURN collect(undo.data)"
+        assert sum(map(len, value(driver, kept))) < 40 * first.nodes_written
 
 
 def test_weighted_relationships_give_the_labels_that_networkx_gives(driver, shared_data):

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import graphcomm as gcm
+from graphcomm.synthetic import planted_views
 from tests.neo4j.graphs import store_edges, store_nodes
 from tests.neo4j.jobs.database import (
     assert_holds,
@@ -117,6 +118,45 @@ def test_a_night_without_most_edges_is_refused(driver, edges):
     assert gcm.enrich(driver, "Node").nodes_written == 0
 
 
+def test_a_narrowed_selection_does_not_erase_the_other_nodes(driver, edges):
+    store_nodes(driver, range(1000, 1600))  # They hold no edge, so only the count of cleared nodes can tell.
+    gcm.enrich(driver, "Node")
+    before = everything(driver)
+    with pytest.raises(gcm.RefusedError, match="600 are outside the selection"):
+        gcm.enrich(driver, "Node", where="n.id < 1000")
+    assert everything(driver) == before
+
+
+def test_a_night_without_one_view_is_refused(driver, edges):
+    store_edges(driver, edges[::8].assign(view="v2"))
+    gcm.enrich(driver, "Node")
+    driver.execute_query("MATCH ()-[r:v2]->() DELETE r")
+    before = everything(driver)
+    with pytest.raises(gcm.RefusedError, match="view 'v2' are gone"):
+        gcm.enrich(driver, "Node")
+    assert everything(driver) == before
+    with pytest.warns(gcm.GraphcommWarning, match="views are gone, with their ids: 'v2'"):
+        run = gcm.enrich(driver, "Node", max_change=1)
+    assert run.rewritten["community_in_v2"] and not column(driver, "community_in_v2")
+    assert gcm.enrich(driver, "Node").nodes_written == 0
+
+
+def test_a_surge_of_edges_is_refused(driver, edges):
+    gcm.enrich(driver, "Node")
+    store_edges(driver, planted_views(400, mixing=[1.0], degree=30).edges)
+    with pytest.raises(gcm.RefusedError, match="surged"):
+        gcm.enrich(driver, "Node")
+
+
+def test_a_night_without_structure_is_refused(driver):
+    store_edges(driver, planted_views(300, mixing=[0.05], degree=12, sizes=(20, 40)).edges)
+    gcm.enrich(driver, "Node")
+    driver.execute_query("MATCH ()-[r]->() SET r.weight = 0.001")
+    store_edges(driver, planted_views(300, mixing=[1.0], degree=8, seed=1).edges)
+    with pytest.raises(gcm.RefusedError, match="had community structure and this one has none"):
+        gcm.enrich(driver, "Node")
+
+
 def test_a_night_with_rewired_edges_is_refused(driver, edges):
     gcm.enrich(driver, "Node")
     driver.execute_query("MATCH ()-[r]->() DELETE r")
@@ -146,6 +186,8 @@ def test_20000_rows_land_in_transactions_of_2_mib(capped_driver, caplog):
         20_000,
         0,
     )
+    assert gcm.undo(capped_driver, "Node").nodes_written == 0
+    assert gcm.undo(capped_driver, "Node", dry_run=True).nodes_to_write == 20_000
     assert gcm.remove(capped_driver, "Node")[0].nodes == 20_000
 
 

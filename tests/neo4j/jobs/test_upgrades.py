@@ -38,6 +38,9 @@ def test_the_job_goes_on_with_its_ids_and_its_history(driver, job, options):
     assert gcm.enrich(driver, **options).nodes_written == 0
     records[-1].pop("edge_sample")
     assert (run.number, run_records(driver)[:2]) == (3, records)
+    while gcm.undo(driver, label).undoable:
+        pass
+    assert column(driver, label=label) == before
 
 
 def test_its_record_guards_the_next_night_and_says_what_to_remove(driver, job, options):

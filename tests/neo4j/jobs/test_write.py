@@ -11,7 +11,7 @@ from graphcomm.data.properties import node_properties
 from graphcomm.neo4j.night.updates import Updates
 from graphcomm.neo4j.write.batches import batch_query
 from tests.neo4j.graphs import store_nodes
-from tests.neo4j.jobs.database import assert_holds, column, everything, nodes, run_records, value
+from tests.neo4j.jobs.database import assert_holds, column, everything, nodes, run_records, users_part, value
 from tests.results import result_of
 
 
@@ -34,7 +34,7 @@ def test_a_first_write_keeps_the_ids_and_records_the_run(driver, four):
     assert (record["views"], record["view_weights"], record["next_id"]) == (["a"], [1.0], 6)
     assert json.loads(record["settings"]) == result.settings
     assert record["started"] <= record["finished"]
-    assert value(driver, "MATCH (n) RETURN count(n)") == 4 + 1
+    assert value(driver, "MATCH (n:!GraphcommUndo) RETURN count(n)") == 4 + 1
 
 
 def test_stored_ids_are_carried_over_per_view_too(driver, four):
@@ -54,11 +54,11 @@ def test_counters_and_ownership_outlive_the_history(driver, four):
 
 def test_what_no_longer_holds_is_cleared_and_then_no_longer_ours(driver, four):
     write(driver, [0, 0, 1, 1], views={"a": [0, 1, 1, 1], "b": [0, 0, 0, 0]})
-    run = write(driver, [0, 0, -1], views={"a": [-1, 0, 0]})
+    run = write(driver, [0, 0, -1], views={"a": [-1, 0, 0]}, max_change=1)
     assert_holds(driver, run.result)
     assert (nodes(driver)[3], run.nodes_cleared) == ({"id": 3}, 1)
     driver.execute_query("MATCH (n:Node {id: 0}) SET n.community_in_b = 'mine'")
-    write(driver, [0, 0, 1, 1])
+    write(driver, [0, 0, 1, 1], max_change=1)
     assert column(driver, "community_in_b") == {0: "mine"}
     with pytest.raises(gcm.RefusedError, match="community_in_b"):
         write(driver, [0, 0, 1, 1], views={"b": [0, 0, 0, 0]})
@@ -114,6 +114,58 @@ def test_two_jobs_do_not_fight_over_a_node_that_comes_to_have_both_labels(driver
     assert everything(driver) == before
     gcm.remove(driver, "Other")
     assert (column(driver, label="Other"), nodes(driver, "Other")[7]) == ({8: 0}, {"id": 7})
+
+
+def test_a_result_for_a_few_nodes_does_not_erase_the_others(driver):
+    store_nodes(driver, range(1000))
+    write(driver, np.arange(1000) // 50)
+    before = everything(driver)
+    with pytest.raises(gcm.RefusedError, match="800 are outside the selection and would be cleared"):
+        write(driver, np.arange(200) // 50)
+    with pytest.raises(gcm.RefusedError, match="950 would move"):
+        write(driver, [0] * 1000)
+    assert everything(driver) == before
+    with pytest.warns(gcm.GraphcommWarning, match="800 nodes outside the selection lose"):
+        run = write(driver, np.arange(200) // 50, max_change=1)
+    assert (run.nodes_cleared, run_records(driver)[-1]["notes"]) == (800, run.notes)
+
+
+def test_nor_does_it_erase_another_programs_ids(driver, four):
+    driver.execute_query("MATCH (n:Node) SET n.community = 'theirs'")
+    with pytest.raises(gcm.RefusedError, match="would be cleared"):
+        write(driver, [0], overwrite=True)
+
+
+def test_a_result_without_its_graph_does_not_erase_a_view(driver, four):
+    write(driver, [0, 0, 1, 1], views={"a": [0, 1, 1, 1], "b": [0, 0, 0, 0]})
+    with pytest.raises(gcm.RefusedError, match="view 'b' are gone"):
+        write(driver, [0, 0, 1, 1], views={"a": [0, 1, 1, 1]})
+
+
+def test_a_node_that_loses_the_label_loses_what_we_wrote_and_nothing_else(driver):
+    store_nodes(driver, range(12))
+    store_nodes(driver, [99], "Other")
+    write(driver, [0] * 12)
+    gcm.to_neo4j(result_of([0], [99]), driver, "Other")
+    for id, change in enumerate(
+        [
+            "SET n:Former",
+            "",
+            "SET n:Former, n.community = 'mine'",
+            "SET n:Other",
+            "SET n:Former, n.id = 'new'",
+        ]
+    ):
+        driver.execute_query(f"MATCH (n:Node {{id: {id}}}) REMOVE n:Node {change}")
+    driver.execute_query("MATCH (n:Node {id: 5}) CREATE (copy:Copy) SET copy = properties(n) DELETE n")
+    before = everything(driver)[0]
+    assert write(driver, [0] * 6, keys=range(6, 12)).nodes_cleared == 3
+    held = value(driver, "MATCH (n:!Node) WHERE n.id IS NOT NULL RETURN collect([n.id, size(keys(n)) - 1])")
+    assert dict(held) == {0: 0, 1: 0, 2: 1, 3: 3, "new": 3, 5: 3, 99: 3}
+
+    gcm.undo(driver, "Node")
+    assert users_part(everything(driver)[0]) == users_part(before)
+    assert gcm.remove(driver, "Node")[0].nodes == 6 + 3
 
 
 def test_the_key_is_never_written(driver, four):

@@ -2,8 +2,12 @@ import pandas as pd
 import pytest
 
 import graphcomm as gcm
-from graphcomm.neo4j.night.drift import sample_edges, share_gone
+from graphcomm.neo4j.night.drift import PairFinder, sample_edges
 from graphcomm.synthetic import planted_views
+
+
+def share_gone(graph, edges_before, sample):
+    return PairFinder(graph).share_gone(edges_before, sample)
 
 
 def as_edges(table):

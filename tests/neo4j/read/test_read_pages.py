@@ -111,7 +111,7 @@ def test_pages_shrink_to_fit_a_capped_server(capped_driver):
     assert (
         np.diff(graph.views["shared"].groups.indptr).max() == np.diff(expected.views["R"].edges.indptr).max()
     )
-    keys, columns = read_properties(Connection(capped_driver), "Node", "id", ["id", "absent"])
+    keys, _, columns = read_properties(Connection(capped_driver), "Node", "id", ["id", "absent"])
     assert sorted(keys) == graph.nodes
     assert columns == {"id": keys, "absent": [None] * len(keys)}
 

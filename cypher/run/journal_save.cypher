@@ -1,0 +1,2 @@
+MERGE (undo:GraphcommUndo {label: $label, property: $property, number: $number, part: $part})
+SET undo += $fields

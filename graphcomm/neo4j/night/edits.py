@@ -1,0 +1,116 @@
+"""What a run does to a set of nodes, in the form that is written, kept, and reversed by an undo."""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from graphcomm.data.properties import Column
+from graphcomm.neo4j.night.stored import Found, Stored
+from graphcomm.neo4j.night.updates import NOWHERE, Updates, distinct_nodes
+from graphcomm.neo4j.selection import ELEMENT_ID
+
+
+@dataclass(frozen=True)
+class Edit:
+    """The `updates` to the nodes of one `label` (None for any) that are known by one `key`.
+
+    Attributes:
+        keys, ids: The nodes' keys and internal ids. Every column is by position in these.
+        updates: Its `wanted` is a copy of all that the nodes hold afterwards, changed or not.
+        replaced: The earlier values, where they change.
+    """
+
+    label: str | None
+    key: str
+    keys: Sequence[Hashable]
+    ids: np.ndarray
+    updates: Updates
+    replaced: Mapping[str, Column]
+
+    @classmethod
+    def of(cls, label: str | None, key: str, held: Found | Stored, wanted: Mapping[str, Column]) -> "Edit":
+        updates = Updates.between(held.columns, wanted)
+        replaced = {
+            name: held.columns.get(name, NOWHERE).on(nodes) for name, nodes in updates.changed.items()
+        }
+        return cls(label, key, held.keys, held.ids, updates, replaced)
+
+    @classmethod
+    def clearing(cls, label: str | None, found: Found) -> "Edit":
+        """Remove just the values `found`, by element id: the nodes may hold others for someone else."""
+        edit = cls.of(label, ELEMENT_ID, found, {})
+        return replace(edit, updates=replace(edit.updates, dense_share=math.inf))
+
+    @property
+    def copy(self) -> Found:
+        """What the nodes hold once it is written."""
+        return Found(list(self.keys), self.ids, self.updates.wanted)
+
+
+class Reversal(NamedTuple):
+    """The `updates` that take an edit back, its `missing` nodes, and by name those `edited` since."""
+
+    updates: Updates
+    missing: np.ndarray
+    edited: dict[str, np.ndarray]
+
+
+def reverse(edit: Edit, found: Found, overwrite: bool = False) -> Reversal:
+    """Put back what `edit` replaced, on the nodes as they are `found` now.
+
+    A value that is back already needs no write, so a half-written edit and a half-done reversal are like any
+    other. A value that someone has set since stays, unless `overwrite`.
+    """
+    now = Stored.lined_up(edit.keys, found)
+    changed, edited = {}, {}
+    for name, nodes in edit.updates.changed.items():
+        held, nodes = now.columns.get(name, NOWHERE), nodes[~now.missing[nodes]]
+        nodes = nodes[~held.agrees(edit.replaced[name], nodes)]
+        as_written, has_value = held.agrees(edit.updates.wanted[name], nodes), held.at(nodes)[0]
+        # An empty place loses nothing, as on a node that was loaded again. But under an element id that may
+        # be a stranger, which has inherited the id.
+        restored = as_written | np.where(has_value, overwrite, edit.key != ELEMENT_ID)
+        changed[name], edited[name] = nodes[restored], nodes[~restored & has_value]
+    return Reversal(
+        Updates(edit.replaced, _where_any(changed), dense_share=math.inf),
+        edit.updates.nodes[now.missing[edit.updates.nodes]],
+        _where_any(edited),
+    )
+
+
+def still_as_written(found: Found, copy: Found) -> Found:
+    """Of what was `found` under the internal ids of a `copy`, the values that are the same on the same key.
+
+    Neo4j gives a deleted node's id to a later one, so the id alone proves nothing.
+    """
+    rows = {
+        (id, repr(key)): row for row, (id, key) in enumerate(zip(copy.ids.tolist(), copy.keys, strict=True))
+    }
+    pairs = zip(found.ids.tolist(), map(repr, found.keys), strict=True)
+    there = np.array([rows.get(pair, -1) for pair in pairs], np.int64)
+    columns = {}
+    for name, held in found.columns.items():
+        was_written, values = copy.columns.get(name, NOWHERE).at(there[held.nodes])
+        written = Column(held.nodes[was_written], values[was_written])
+        columns[name] = held.on(held.nodes[held.agrees(written, held.nodes)])
+    return found._replace(columns=columns)
+
+
+def rewritten(all_updates: Sequence[Updates]) -> dict[str, int]:
+    """By property, the number of nodes on which it changes."""
+    counts: dict[str, int] = {}
+    for updates in all_updates:
+        for name, nodes in updates.changed.items():
+            counts[name] = counts.get(name, 0) + len(nodes)
+    return counts
+
+
+def n_edited(reversals: Sequence[Reversal]) -> int:
+    return sum(len(distinct_nodes(reversal.edited.values())) for reversal in reversals)
+
+
+def _where_any(nodes_by_name: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {name: nodes for name, nodes in nodes_by_name.items() if len(nodes)}

@@ -1,0 +1,107 @@
+"""One job's turn at the database, which a run, an undo and a removal all take."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+import neo4j
+import numpy as np
+
+from graphcomm.errors import RefusedError
+from graphcomm.neo4j.connection import Connection
+from graphcomm.neo4j.night.edits import Edit
+from graphcomm.neo4j.night.handover import Handover
+from graphcomm.neo4j.night.stored import Found
+from graphcomm.neo4j.queries import query
+from graphcomm.neo4j.write import reading, records
+from graphcomm.neo4j.write.batches import BatchWriter
+from graphcomm.neo4j.write.journal import Journal
+from graphcomm.neo4j.write.lease import Lease
+from graphcomm.neo4j.write.run import WriteOptions
+
+logger = logging.getLogger(__name__)
+
+
+class Turn:
+    """Within `taken`, writes go between `begin` and `complete`, so that a crash leaves a record of them."""
+
+    def __init__(self, driver: neo4j.Driver, options: WriteOptions) -> None:
+        self.options = options
+        self.connection = Connection(driver, options.database, options.timeout, options.retry_seconds)
+        self.job = (options.label, options.property)
+        self.lease = Lease(self.connection, *self.job, options.lease_seconds, options.writers)
+        self.journal = Journal(self.lease, *self.job)
+        self.seconds = dict.fromkeys(("read", "detect", "write"), 0.0)
+        self._began = time.perf_counter()
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        """Hold the lease, except in a dry run, and fetch what the last run left."""
+        with ExitStack() as stack:
+            with self.timed("read"):
+                if not self.options.dry_run:
+                    stack.enter_context(self.lease.held())
+                self.last = records.latest(self.connection, *self.job)
+            if self.last.was_cut_short:
+                logger.warning("Run %d did not finish writing; the next write repairs it", self.last.number)
+            yield
+
+    @contextmanager
+    def timed(self, step: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[step] += time.perf_counter() - start
+
+    def find(self, properties: list[str]) -> Found:
+        return reading.find(self.connection, self.options.label, self.options.key, properties)
+
+    def find_strays(self, found: Found) -> Found:
+        """Our values on nodes that have lost their key or the label, given what the label's nodes hold."""
+        last, written, theirs = self.last, [], []
+        if len(found.holders) < last.holders or last.was_cut_short:
+            theirs = [rival.label for rival in records.rivals(self.connection, *self.job, last)]
+            for number in last.latest_writes:
+                with suppress(
+                    RefusedError
+                ):  # Without its journal, a run's values cannot be told from others.
+                    written += [edit for edit in self.journal.load(number).edits if edit.label]
+        return reading.find_strays(
+            self.connection, found, list(found.columns or last.properties), written, theirs
+        )
+
+    def successors(self) -> list[records.Rival]:
+        return records.successors(self.connection, *self.job, self.last)
+
+    def refuse_successors(self) -> None:
+        for other in [] if self.options.overwrite else self.successors():
+            raise RefusedError(
+                f"the job on {other.property!r} of :{other.label} has since written {other.names[0]!r} to "
+                f":{self.options.label} nodes, and the two would undo each other's work; give one of them "
+                "another name for property, or pass overwrite=True (--overwrite) to replace the values"
+            )
+
+    def begin(self, handover: Handover, **outcome: Any) -> None:
+        """Record the names and the ids that the batches will use, so that a crash can lose neither."""
+        elapsed = round(1000 * (time.perf_counter() - self._began))
+        record = records.describe(handover) | outcome
+        self._record("run/record_begin", record, elapsed=elapsed, history=self.options.history)
+
+    def send(self, edit: Edit, nodes: np.ndarray | None = None) -> int:
+        """Write `edit`, or these of its nodes, and return how many were still there."""
+        if not len(nodes := edit.updates.nodes if nodes is None else nodes):
+            return 0
+        batches = BatchWriter(
+            self.lease, edit.label, edit.key, edit.keys, edit.updates, self.options.batch_size
+        )
+        return batches.write(nodes)
+
+    def complete(self, handover: Handover, rewritten: dict[str, int], **outcome: Any) -> None:
+        counts = {"rewritten": list(rewritten), "rewritten_nodes": list(rewritten.values())}
+        self._record("run/record_complete", records.describe(handover) | counts | outcome)
+        self.journal.keep_only(handover.undoable)
+
+    def _record(self, file: str, record: dict[str, Any], **parameters: int) -> None:
+        job = {"label": self.options.label, "property": self.options.property, "number": self.last.number + 1}
+        self.lease.write(query(file), {**job, "record": record, **parameters})
