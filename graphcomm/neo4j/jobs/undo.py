@@ -103,24 +103,17 @@ def undo(
         earlier, edits = turn.journal.load(last.undoable[-1])
         _check(turn, earlier, edits)
         reversals = [reverse(edit, find_again(turn.connection, edit), overwrite) for edit in edits]
+        edits = [reversal.edit for reversal in reversals]
         back = _state_after(last, earlier, reversals)
         done = Undo(
             undid=last.undoable[-1],
-            rewritten=rewritten([reversal.updates for reversal in reversals]),
-            nodes_to_write=sum(len(reversal.updates.nodes) for reversal in reversals),
+            rewritten=rewritten(edits),
+            nodes_to_write=sum(len(edit.updates.nodes) for edit in edits),
             nodes_missing=sum(len(reversal.missing) for reversal in reversals),
             nodes_edited=n_edited(reversals),
             undoable=back.undoable,
         )
-        if dry_run:
-            done = _with_notes(done, back)
-        else:
-            done = _write(
-                turn,
-                done,
-                back,
-                [replace(e, updates=r.updates) for e, r in zip(edits, reversals, strict=True)],
-            )
+        done = _with_notes(done, back) if dry_run else _write(turn, done, back, edits)
     for note in done.notes:
         warn(note)
     return done
@@ -141,7 +134,7 @@ def _check(turn: Turn, earlier: Handover, edits: Sequence[Edit]) -> None:
 
 def _state_after(last: Handover, earlier: Handover, reversals: Sequence[Reversal]) -> Handover:
     """A name that the run brought in stays ours while it is left on a node, unless it was someone else's."""
-    left = [name for r in reversals for name in r.edited if not len(r.updates.wanted[name].nodes)]
+    left = [name for r in reversals for name in r.edited if not len(r.edit.updates.wanted[name].nodes)]
     return last.back_to(earlier).but(properties=list(dict.fromkeys(earlier.properties + left)))
 
 

@@ -51,9 +51,9 @@ class Edit:
 
 
 class Reversal(NamedTuple):
-    """The `updates` that take an edit back, its `missing` nodes, and by name those `edited` since."""
+    """The `edit` that takes another back, its `missing` nodes, and by name those `edited` since."""
 
-    updates: Updates
+    edit: Edit
     missing: np.ndarray
     edited: dict[str, np.ndarray]
 
@@ -74,8 +74,9 @@ def reverse(edit: Edit, found: Found, overwrite: bool = False) -> Reversal:
         # be a stranger, which has inherited the id.
         restored = as_written | np.where(has_value, overwrite, edit.key != ELEMENT_ID)
         changed[name], edited[name] = nodes[restored], nodes[~restored & has_value]
+    updates = Updates(edit.replaced, _where_any(changed), dense_share=math.inf)
     return Reversal(
-        Updates(edit.replaced, _where_any(changed), dense_share=math.inf),
+        replace(edit, keys=now.keys, updates=updates, replaced={}),
         edit.updates.nodes[now.missing[edit.updates.nodes]],
         _where_any(edited),
     )
@@ -99,11 +100,11 @@ def still_as_written(found: Found, copy: Found) -> Found:
     return found._replace(columns=columns)
 
 
-def rewritten(all_updates: Sequence[Updates]) -> dict[str, int]:
+def rewritten(edits: Sequence[Edit]) -> dict[str, int]:
     """By property, the number of nodes on which it changes."""
     counts: dict[str, int] = {}
-    for updates in all_updates:
-        for name, nodes in updates.changed.items():
+    for edit in edits:
+        for name, nodes in edit.updates.changed.items():
             counts[name] = counts.get(name, 0) + len(nodes)
     return counts
 

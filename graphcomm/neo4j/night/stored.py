@@ -65,17 +65,17 @@ class Stored:
         """Line up what was `found` with the run's `nodes`. If they were `just_read`, none is missing."""
         index = dict(zip(nodes, range(len(nodes)), strict=True))
         rows = np.array([index.setdefault(node, len(index)) for node in found.keys], np.int64)
-        keys, ids = list(index), np.full(len(index), NO_NODE)
-        ids[rows] = found.ids
+        keys, ids = np.fromiter(index, object, len(index)), np.full(len(index), NO_NODE)
+        # Python takes some keys for equal that Neo4j does not, so each is kept as the database gave it.
+        keys[rows], ids[rows] = np.fromiter(found.keys, object, len(rows)), found.ids
         rows[found.keyless] = NO_NODE
         columns = {}
         for name, (held, values) in found.columns.items():
             order = np.argsort(rows[held])[np.count_nonzero(rows[held] == NO_NODE) :]
             columns[name] = Column(rows[held[order]], values[order])
         missing = (ids[: len(nodes)] == NO_NODE) & (not just_read)
-        for position in np.flatnonzero(missing).tolist():
-            keys[position] = None  # It need not even be a value that Neo4j can hold.
-        return cls(keys, ids, len(nodes), columns, missing)
+        keys[np.flatnonzero(missing)] = None  # They need not even be values that Neo4j can hold.
+        return cls(keys.tolist(), ids, len(nodes), columns, missing)
 
     def earlier_ids(self, names: PropertyNames, last: Handover) -> EarlierIds:
         """The stored ids and counters, in the form that `detect` and `carry_ids` take."""

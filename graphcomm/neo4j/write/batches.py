@@ -8,7 +8,7 @@ from queue import SimpleQueue
 
 import numpy as np
 
-from graphcomm.neo4j.connection import TransactionTooLargeError
+from graphcomm.neo4j.batch_size import BatchSize
 from graphcomm.neo4j.keys import key_of
 from graphcomm.neo4j.night.updates import Updates
 from graphcomm.neo4j.queries import Cypher, query, quote
@@ -53,7 +53,8 @@ class BatchWriter:
             return 0
         n_threads = min(self.lease.writers, -(-len(nodes) // MIN_SHARE))
         rounds = -(-len(nodes) // (n_threads * self.batch_size))
-        self._size = -(-len(nodes) // (n_threads * rounds))  # Equal shares, so that all finish together.
+        share = -(-len(nodes) // (n_threads * rounds))  # Equal shares, so that all finish together.
+        self._batch, self._stopped = BatchSize(share), False
         self._waiting = [nodes]
         outcomes: SimpleQueue[tuple[int, int] | Exception] = SimpleQueue()
         # Daemons, so that a batch which the server holds up cannot delay the exit. The lease fences it off.
@@ -72,7 +73,7 @@ class BatchWriter:
                 logger.info("Wrote %s of %s nodes", f"{sent:,}", f"{len(nodes):,}")
         finally:
             with self._lock:
-                self._size = 0
+                self._stopped = True
             deadline = time.monotonic() + RELEASE_SECONDS
             for thread in filter(threading.Thread.is_alive, threads):
                 thread.join(max(0.0, deadline - time.monotonic()))
@@ -81,30 +82,22 @@ class BatchWriter:
     def _work(self, slot: int, outcomes: SimpleQueue) -> None:
         try:
             while len(batch := self._next_batch()):
-                try:
+                with self._batch.attempt(len(batch), divisible=len(batch) > 1):
                     outcomes.put((len(batch), self._send(batch, slot)))
-                except TransactionTooLargeError:
-                    if len(batch) == 1:
-                        raise
-                    self._shrink(batch)
+                    continue
+                with self._lock:  # It was too large.
+                    self._waiting.append(batch)
         except Exception as error:
             outcomes.put(error)
 
     def _next_batch(self) -> np.ndarray:
         with self._lock:
-            if not self._waiting:
+            if self._stopped or not self._waiting:
                 return self.updates.nodes[:0]
-            nodes = self._waiting.pop()
-            if len(nodes) > self._size:
-                self._waiting.append(nodes[self._size :])
-            return nodes[: self._size]
-
-    def _shrink(self, batch: np.ndarray) -> None:
-        with self._lock:
-            self._waiting.append(batch)
-            if self._size > len(batch) // 2:
-                self._size = self.batch_size = len(batch) // 2
-                logger.info("Neo4j ran out of transaction memory; trying batches of %d nodes", self._size)
+            nodes, size = self._waiting.pop(), self._batch.size
+            if len(nodes) > size:
+                self._waiting.append(nodes[size:])
+            return nodes[:size]
 
     def _send(self, nodes: np.ndarray, slot: int) -> int:
         parameters = {

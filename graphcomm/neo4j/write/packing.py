@@ -6,7 +6,7 @@ stands for anything but a scalar or a list. Nothing is pickled, so what a databa
 
 import json
 from collections.abc import Callable, Mapping
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta, timezone
 from io import BytesIO
 from typing import Any
 from uuid import UUID
@@ -25,12 +25,16 @@ _SCALARS = {type(None), bool, int, float, str}
 
 def _datetime(text: str, zone: str | None) -> DateTime:
     moment = DateTime.from_iso_format(text)
+    if moment.tzinfo and not zone:
+        return moment.replace(tzinfo=timezone(moment.utcoffset() or timedelta()))
     # The driver's DateTime has no fold, so only a zone of pytz tells apart the two 2:30s of an autumn night.
     return moment.astimezone(pytz.timezone(zone)) if zone else moment
 
 
 def _zone(moment: DateTime | datetime) -> str | None:
-    return getattr(moment.tzinfo, "zone", None) or getattr(moment.tzinfo, "key", None)
+    """None for an offset. The driver reads the offset Z as the zone UTC, which is far rarer."""
+    zone = getattr(moment.tzinfo, "zone", None) or getattr(moment.tzinfo, "key", None)
+    return None if zone == "UTC" else zone
 
 
 # What JSON lacks: the type, to a list of scalars, and back. A datetime is also a date, so it comes first.

@@ -142,7 +142,7 @@ class Writer(Turn):
                 result=result,
                 changes=changes,
                 properties=self.written,
-                rewritten=rewritten([edit.updates for edit in plan.edits]),
+                rewritten=rewritten(plan.edits),
                 notes=[
                     *notes_of(result),
                     *unwritten_views(len(self.views), len(result.view_labels), options.write_views),

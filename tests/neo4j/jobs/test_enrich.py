@@ -179,7 +179,7 @@ def test_20000_rows_land_in_transactions_of_2_mib(capped_driver, caplog):
     store_edges(capped_driver, {"source": range(0, 20_000, 2), "target": range(1, 20_000, 2), "view": "R"})
     with caplog.at_level(logging.INFO, "graphcomm"):
         run = gcm.enrich(capped_driver, "Node", method="leiden")
-    assert "ran out of transaction memory" in caplog.text
+    assert "short of transaction memory" in caplog.text
     stored = dict(capped_driver.execute_query("MATCH (n:Node) RETURN n.id, n.community").records)
     assert stored == dict(zip(run.result.nodes, run.result.labels.tolist(), strict=True))
     assert (run.nodes_written, gcm.enrich(capped_driver, "Node", method="leiden").nodes_written) == (

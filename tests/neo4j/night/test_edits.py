@@ -31,5 +31,5 @@ def test_an_edit_is_reversed_exactly_wherever_it_and_its_reversal_were_cut_short
     for stop in (second, 6):
         reversal = reverse(edit, found(now))
         assert not reversal.edited
-        now = written(now, reversal.updates, reversal.updates.nodes[:stop])
+        now = written(now, reversal.edit.updates, reversal.edit.updates.nodes[:stop])
     assert repr(now) == repr(before)
