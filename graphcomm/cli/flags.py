@@ -23,6 +23,7 @@ from graphcomm.errors import InputError
 # Name the argument `as_json`: errors are then printed as JSON too.
 Json = Annotated[bool, Option("--json", help="Print the outcome as one JSON document.")]
 Report = Annotated[Path | None, Option("--report", metavar="FILE.html", help="Write an HTML report.")]
+MaxGroupSize = Annotated[int | None, Option(metavar="N", min=2, help="Leave out groups of more members.")]
 
 Command = Callable[..., None]
 
@@ -127,6 +128,7 @@ def read_options(
     years: Annotated[
         str | None, Option(metavar="FROM-TO", help="DBLP years to keep: 2005, 2000-2009, 2000- or -2009.")
     ] = None,
+    max_group_size: MaxGroupSize = None,
 ) -> dict[str, Any]:
     """The keyword arguments of `read`."""
     return given(
@@ -144,6 +146,7 @@ def read_options(
         sheet=sheet or None,
         venues=venue or None,
         years=None if years is None else _years(years),
+        max_group_size=max_group_size,
     )
 
 

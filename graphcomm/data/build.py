@@ -1,6 +1,7 @@
 """Build views from columns of node positions. Every adapter ends here, so all share one meaning."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from graphcomm.errors import InputError
 
 # A member's links are found as its group's weight less its own, which rounding swallows beyond this ratio.
 LOPSIDED = 1e12
+# A value that this many nodes share is more often a placeholder, such as a company's address, than a tie.
+LARGE_GROUP = 1_000
 
 
 def edge_view(
@@ -34,12 +37,21 @@ def edge_view(
 
 
 def group_view(
-    name: str, nodes: Sequence[Hashable], member: np.ndarray, group: np.ndarray, weight: Any = None
+    name: str,
+    nodes: Sequence[Hashable],
+    member: np.ndarray,
+    group: np.ndarray,
+    weight: Any = None,
+    *,
+    max_group_size: int | None = None,
+    notes: list[str] | None = None,
+    describe: Callable[[int], str] = str,
 ) -> View:
     """The view in which `member` (positions in `nodes`) belongs to `group` (any integer codes).
 
     Without weights a repeated membership counts once; with them, repeats add up. A group of one
-    links nobody, and is dropped.
+    links nobody, and is dropped. So is one of more than `max_group_size` distinct members. `notes` is told
+    of those or, without a limit, of very large groups; `describe` names a group by its code.
     """
     if weight is not None:
         weight = checked_weights(weight, name, lambda row: f"a membership of {nodes[member[row]]!r}")
@@ -48,12 +60,37 @@ def group_view(
     groups = _summed(group, np.asarray(member, np.int32), weight, (len(codes), len(nodes)))
     if weight is None:
         groups.data[:] = 1.0
-    groups = groups[np.flatnonzero(np.diff(groups.indptr) > 1)]
+    sizes = np.diff(groups.indptr)
+    is_large = sizes > _largest_size(max_group_size)
+    if notes is not None and is_large.any():
+        notes.append(_about_large(name, sizes[is_large], describe(codes[sizes.argmax()]), max_group_size))
+    groups = groups[np.flatnonzero((sizes > 1) & ~is_large if max_group_size else sizes > 1)]
     if weight is not None and groups.nnz:
         _refuse_lopsided(name, nodes, groups)
     present, members = compact(groups.indices, len(nodes))
     local = csr_array((groups.data, members, groups.indptr), shape=(groups.shape[0], len(present)))
     return View.of_groups(present, local)
+
+
+def _largest_size(max_group_size: int | None) -> int:
+    if max_group_size is None:
+        return LARGE_GROUP - 1
+    if not isinstance(max_group_size, Integral) or max_group_size < 2:
+        raise InputError(f"max_group_size must be a whole number of 2 or more, got {max_group_size!r}")
+    return max_group_size
+
+
+def _about_large(name: str, sizes: np.ndarray, largest: str, max_group_size: int | None) -> str:
+    if max_group_size:
+        return (
+            f"view {name!r}: {len(sizes):,} groups of more than {max_group_size:,} members were left out, "
+            f"with {sizes.sum():,} memberships; the largest, {largest}, has {sizes.max():,}"
+        )
+    others = f", and {len(sizes) - 1:,} other groups have {LARGE_GROUP:,} or more" if len(sizes) > 1 else ""
+    return (
+        f"view {name!r}: {sizes.max():,} nodes share {largest}{others}; "
+        "set max_group_size, below that to leave such groups out or above it to accept them"
+    )
 
 
 def _refuse_lopsided(name: str, nodes: Sequence[Hashable], groups: csr_array) -> None:

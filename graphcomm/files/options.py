@@ -27,6 +27,7 @@ class ReadOptions(BaseModel):
     sheet: list[str] | None = None
     venues: list[str] | None = None
     years: Any = None
+    max_group_size: int | None = None
 
     @field_validator("sheet", "venues", mode="before")
     @classmethod

@@ -60,9 +60,12 @@ def read(path: Files, *more: File, **options: Any) -> MultiViewGraph:
         encoding: Of a text file that is not UTF-8, such as ``"cp1252"``.
         sheet: The sheet of a workbook, or several as several views.
         venues, years: The publications of a DBLP file to keep.
+        max_group_size: In files of memberships, leave out groups of more members.
     """
     files = [*_listed(path), *_listed(more)]
-    graphs = [rows.graph() for rows in _read_all(files, options)]
+    graphs = [
+        rows.graph(validated(ReadOptions, options).max_group_size) for rows in _read_all(files, options)
+    ]
     graph = graphs[0] if len(graphs) == 1 else combine(*graphs)
     return replace(graph, sources=tuple(file.absolute() for _, file in files))
 
@@ -130,12 +133,16 @@ def _read_all(files: list[tuple[str | None, Path]], given: dict[str, Any]) -> li
                 if not len(rows.table) and not rows.nodes:
                     raise InputError(f"{path} has no {rows.kind}{' in those years' * bool(options.years)}")
                 parts.append(_Part(":".join(labels), rows))
+    if options.max_group_size is not None and all(part.rows.kind == "edges" for part in parts):
+        raise InputError("max_group_size applies to memberships, and these are edges; leave it out")
     pa.default_memory_pool().release_unused()
     return _with_matching_ids(_with_distinct_views(parts))
 
 
 def _check_options(options: ReadOptions, formats: list[str]) -> None:
-    taken = {"format", "view", "weight", "decimal"}.union(*(FORMATS[format].options for format in formats))
+    taken = {"format", "view", "weight", "decimal", "max_group_size"}.union(
+        *(FORMATS[format].options for format in formats)
+    )
     for option, value in options:
         if value is not None and option not in taken:
             raise InputError(

@@ -69,8 +69,11 @@ class Rows:
         }
         return replace(self, table=table, nodes=[renamed.get(node, node) for node in self.nodes], names=names)
 
-    def graph(self) -> MultiViewGraph:
-        graph = (from_edges if self.kind == "edges" else from_affiliations)(self.table, nodes=self.nodes)
+    def graph(self, max_group_size: int | None = None) -> MultiViewGraph:
+        if self.kind == "edges":
+            graph = from_edges(self.table, nodes=self.nodes)
+        else:
+            graph = from_affiliations(self.table, nodes=self.nodes, max_group_size=max_group_size)
         nobody = np.empty(0, np.int32)
         views = {n: graph.views.get(n) or edge_view(n, (), nobody, nobody) for n in sorted(self.views)}
         return replace(graph, views=views, names=self.names).with_notes(self.notes)

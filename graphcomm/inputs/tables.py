@@ -1,6 +1,7 @@
 """Graphs from tables of edges or of memberships."""
 
 from collections.abc import Callable, Hashable, Iterable, Set
+from functools import partial
 from itertools import zip_longest
 from numbers import Real
 from typing import Any, cast
@@ -53,6 +54,7 @@ def from_affiliations(
     *,
     nodes: Iterable[Hashable] | None = None,
     name: str | None = None,
+    max_group_size: int | None = None,
 ) -> MultiViewGraph:
     """A graph from a table with a row per membership, such as an author of a paper.
 
@@ -67,11 +69,16 @@ def from_affiliations(
         weight: The column that says how strongly a node belongs, likewise. With it, repeated rows add up.
         nodes: Ids to include even if no row mentions them.
         name: The name of the one view that a table without a view column gives; by default `group`.
+        max_group_size: Leave out groups of more members, such as all who gave one company's address.
     """
     frame = _as_frame(table, (node, group, view, weight))
     ids, (members,) = _positions([_column(frame, node)], nodes)
-    groups = _codes(_column(frame, group), complete=False)[0]
-    graph = _split(frame, ids, group_view, members, groups, view, weight, str(name or group))
+    groups, values = _codes(_column(frame, group), complete=False)
+    large: list[str] = []
+    build = partial(
+        group_view, max_group_size=max_group_size, notes=large, describe=lambda code: repr(values[code])
+    )
+    graph = _split(frame, ids, build, members, groups, view, weight, str(name or group)).with_notes(large)
     without = np.count_nonzero(groups < 0)
     return graph.with_notes([f"{without:,} rows have no {group!r} and were left out"] if without else [])
 

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 from graphcomm.errors import unknown
 from graphcomm.neo4j.connection import Connection
 from graphcomm.neo4j.queries import Cypher, query, quote
-
-ANY_TYPE = Cypher("%")
+from graphcomm.neo4j.selection import EVERY
 
 
 class Counts(NamedTuple):
-    """The relationships of one type: all, and those that start and that end at one label."""
+    """The relationships of one type: all, and those that start and that end at a label."""
 
     total: int
     outgoing: int
@@ -47,11 +46,15 @@ class Catalog:
             raise unknown("label", label, self.labels)
         return count
 
-    def count_relationships(self, type: str, label: str) -> Counts:
-        """The counts of a type that must be in use."""
+    def count_relationships(self, type: str, *labels: str) -> Counts:
+        """The counts of a type that must be in use. An end with two of the labels may count twice."""
+        totals, outgoing, incoming = zip(*(self._count(type, label) for label in labels), strict=True)
+        return Counts(totals[0], min(totals[0], sum(outgoing)), min(totals[0], sum(incoming)))
+
+    def _count(self, type: str, label: str) -> Counts:
         if (type, label) not in self._counts:
             # With the wildcard spelt out, the server would scan.
-            of_type = Cypher("" if type is ANY_TYPE else f":{quote(type)}")
+            of_type = Cypher("" if type == EVERY else f":{quote(type)}")
             text = query("read/count_relationships", of_type=of_type, label=label)
             counts = Counts(*self.connection.read(text)[0])
             if not counts.total:
@@ -71,9 +74,17 @@ class Catalog:
         return [record[0] for record in self.connection.read(query("read/property_names", pattern=owner))]
 
 
-def node(label: str) -> Cypher:
-    return Cypher(f"(x:{quote(label)})")
+def any_of(*labels: str) -> Cypher:
+    return Cypher("|".join(map(quote, labels)))
+
+
+def type_of(type: str) -> Cypher:
+    return Cypher("%") if type == EVERY else quote(type)
+
+
+def node(*labels: str) -> Cypher:
+    return Cypher(f"(x:{any_of(*labels)})")
 
 
 def relationship(type: str) -> Cypher:
-    return Cypher(f"()-[x:{quote(type)}]->()")
+    return Cypher(f"()-[x:{type_of(type)}]->()")

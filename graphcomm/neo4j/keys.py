@@ -68,8 +68,9 @@ def check_key_is_set(
     if count := connection.read(text, parameters)[0][0]:
         value = key_of(key)
         raise InputError(
-            f"{count:,} {label!r} nodes have a null or NaN key {key!r}; give them one: "
-            f"MATCH (n:{quote(label)}) WHERE {value} IS NULL OR {value} <> {value} SET {value} = randomUUID()"
+            f"{count:,} {label!r} nodes have a null, empty or NaN key {key!r}; give them one: "
+            f"MATCH (n:{quote(label)}) WHERE coalesce({value}, '') = '' OR {value} <> {value} "
+            f"SET {value} = randomUUID()"
         )
 
 

@@ -6,17 +6,20 @@ and again after. An id that has the same key both times had it in between.
 """
 
 from array import array
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from datetime import UTC
 from functools import cached_property
 from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
+from neo4j.time import DateTime
 
-from graphcomm.data.ids import canonical_order
+from graphcomm.data.ids import canonical_order, has_gap, is_gap
 from graphcomm.errors import InputError
-from graphcomm.neo4j.catalog import Catalog
+from graphcomm.neo4j.catalog import Catalog, any_of
 from graphcomm.neo4j.connection import Connection
 from graphcomm.neo4j.keys import check_key_is_set, key_of
 from graphcomm.neo4j.pages import Page, Pager, by_count, sliced, thread_pool
@@ -33,7 +36,7 @@ _MAX_SEEKS = 25_000
 
 @dataclass(frozen=True)
 class Nodes:
-    """The `keys` in canonical order, each node's internal id, and how many nodes have the label."""
+    """The `keys` in canonical order, each node's internal id, and the sum of the labels' sizes."""
 
     selection: Selection
     keys: list[Hashable]
@@ -69,17 +72,19 @@ class Nodes:
 
 def select_nodes(pager: Pager, selection: Selection, labelled: int) -> Nodes:
     """Read the ids and keys of the selected nodes, of the `labelled` that there are."""
-    label, key, where, parameters = selection.label, selection.key, selection.where, selection.parameters
-    ids, (keys,) = scan_nodes(pager, label, labelled, [key_of(key)], where, parameters)
-    if not set(map(type, keys)) <= {int, str}:
-        keys = [hashable(value) for value in keys]
-        usable = np.array([value is not None and value == value for value in keys])
-        if not usable.all():
-            check_key_is_set(pager.connection, label, key, where, parameters)
-            # The server knows of no such node, so these were deleted under the scan.
-            ids, keys = ids[usable], objects(keys)[usable].tolist()
+    where, parameters = selection.where, selection.parameters
+    ids, columns = scan_nodes(pager, selection.labels, labelled, _identity(selection), where, parameters)
+    _restore_offsets(pager, selection, ids, columns[0])
+    keys = _keys(selection, columns)
+    if has_gap(columns[0]):
+        for place, (label, key) in enumerate(selection.key_by_label.items()):
+            own = [condition(where), *(f"NOT n:{quote(earlier)}" for earlier in selection.labels[:place])]
+            check_key_is_set(pager.connection, label, key, " AND ".join(own), parameters)
+        # The server knows of no such node, so these were deleted under the scan.
+        usable = np.array([not is_gap(value) for value in columns[0]])
+        ids, keys = ids[usable], objects(keys)[usable].tolist()
     if len(set(keys)) < len(keys):
-        _refuse_flags_beside_numbers(keys, selection)
+        _refuse_lookalikes(pager, selection, ids, keys)
         # Keys were checked to be unique, so a node was deleted and made again under the scan.
         latest = dict(zip(keys, ids.tolist(), strict=True))
         ids, keys = integers(list(latest.values())), list(latest)
@@ -87,14 +92,71 @@ def select_nodes(pager: Pager, selection: Selection, labelled: int) -> Nodes:
     return Nodes(selection, objects(keys)[order].tolist(), ids[order], labelled)
 
 
-def _refuse_flags_beside_numbers(keys: list[Any], selection: Selection) -> None:
-    """Neo4j tells true from 1 and false from 0, and Python does not."""
-    for flag in {key for key in keys if type(key) is bool} & {key for key in keys if type(key) is not bool}:
-        value, label = key_of(selection.key), quote(selection.label)
-        raise InputError(
-            f"the {selection.label!r} keys {str(bool(flag)).lower()} and {int(flag)} are one id in Python; "
-            f"run: MATCH (n:{label}) WHERE {value} IN [true, false] SET {value} = toString({value})"
-        )
+def _identity(selection: Selection) -> list[str]:
+    """The expressions of ``n`` that `_keys` takes: the key and, for a list of labels, the label's place."""
+    keys = [key_of(key) for key in selection.key_by_label.values()]
+    if not selection.has_label_list:
+        return [keys[0]]
+
+    def by_label(values: Sequence[object]) -> str:
+        cases = zip(selection.labels, values, strict=True)
+        return f"CASE {' '.join(f'WHEN n:{quote(label)} THEN {value}' for label, value in cases)} END"
+
+    return [by_label(keys), by_label(range(len(keys)))]
+
+
+def _keys(selection: Selection, columns: list[list[Any]]) -> list[Any]:
+    """The nodes' ids in the graph, from the columns of `_identity`."""
+    keys = columns[0] if set(map(type, columns[0])) <= {int, str} else list(map(hashable, columns[0]))
+    if not selection.has_label_list:
+        return keys
+    return list(zip(map(dict(enumerate(selection.labels)).get, columns[1]), keys, strict=True))
+
+
+def _restore_offsets(pager: Pager, selection: Selection, ids: np.ndarray, keys: list[Any]) -> None:
+    """The driver reads the offset Z as the zone UTC. Sent back so, such a key would find no node."""
+    if DateTime not in set(map(type, keys)):
+        return
+
+    def restore(positions: np.ndarray, columns: list[list[Any]]) -> None:
+        for position, text in zip(positions.tolist(), columns[0], strict=True):
+            if isinstance(keys[position], DateTime) and (text or "").endswith("Z"):
+                keys[position] = keys[position].replace(tzinfo=UTC)
+
+    seek_nodes(
+        pager,
+        Nodes(selection, keys, ids, len(ids)),
+        [f"toStringOrNull({_identity(selection)[0]})"],
+        restore,
+        1,
+    )
+
+
+def _refuse_lookalikes(pager: Pager, selection: Selection, ids: np.ndarray, keys: list[Any]) -> None:
+    """Refuse keys that only Neo4j tells apart: true and 1, or one instant in two time zones."""
+    uses = Counter(key for key in keys if not is_gap(key))
+    repeated = np.array([uses[key] > 1 for key in keys], np.bool_)
+    if not repeated.any():
+        return
+    # A node that was made again under the scan is also there twice, but not at a second look.
+    suspects = Nodes(selection, [], ids[repeated], len(ids))
+    expressions = [
+        *(identity := _identity(selection)),
+        f"coalesce(toStringOrNull({identity[0]}), valueType({identity[0]}))",
+    ]
+    seen: dict[Hashable, str] = {}
+    for columns in seek_nodes(pager, suspects, expressions, lambda _, columns: columns, len(expressions)):
+        for key, text in zip(_keys(selection, columns), columns[-1], strict=True):
+            if seen.get(key, text) != text:
+                label = key[0] if selection.has_label_list else selection.labels[0]
+                value = key_of(selection.key_by_label[label])
+                raise InputError(
+                    f"the {label!r} keys {' and '.join(sorted([seen[key], text], reverse=True))} "
+                    f"are one id in Python; make text of them, or run: MATCH (n:{quote(label)}) "
+                    f"WHERE {value} IS :: BOOLEAN | ZONED DATETIME | ZONED TIME "
+                    f"SET {value} = toString({value})"
+                )
+            seen[key] = text
 
 
 def reread_nodes(pager: Pager, nodes: Nodes, display: str | None) -> tuple[np.ndarray, dict[Hashable, str]]:
@@ -103,19 +165,17 @@ def reread_nodes(pager: Pager, nodes: Nodes, display: str | None) -> tuple[np.nd
     names: dict[Hashable, str] = {}
 
     def compare(positions: np.ndarray, columns: list[list[Any]]) -> None:
-        before = known[positions].tolist()
-        same[positions] = before == columns[0] or [
-            a == hashable(b) for a, b in zip(before, columns[0], strict=True)
-        ]
+        before, after = known[positions].tolist(), _keys(nodes.selection, columns)
+        same[positions] = before == after or [a == b for a, b in zip(before, after, strict=True)]
         if display:
-            named = zip(before, columns[1], same[positions].tolist(), strict=True)
+            named = zip(before, columns[-1], same[positions].tolist(), strict=True)
             names.update({key: str(name) for key, name, kept in named if kept and name is not None})
 
-    expressions = [key_of(nodes.selection.key), *([display] if display else [])]
+    expressions = [*_identity(nodes.selection), *([display] if display else [])]
     if nodes.selection.where:
         seek_nodes(pager, nodes, expressions, compare, len(expressions))
     else:  # A scan costs half as much a node.
-        ids, columns = scan_nodes(pager, nodes.selection.label, nodes.labelled, expressions)
+        ids, columns = scan_nodes(pager, nodes.selection.labels, nodes.labelled, expressions)
         known_before = (positions := nodes.positions(ids)) >= 0
         if not known_before.all():
             columns = [list(compress(column, known_before)) for column in columns]
@@ -127,26 +187,29 @@ def read_properties(
     connection: Connection, label: str, key: str, properties: Sequence[str]
 ) -> tuple[list[Hashable], np.ndarray, dict[str, list[Any]]]:
     """The keys and ids of a label's nodes, and a list per property, with None where it is absent."""
-    labelled = Catalog(connection).count_nodes(label)
+    selection, labelled = Selection(label=label, key=key), Catalog(connection).count_nodes(label)
     expressions = [key_of(key), *map(property_of, properties)]
     with thread_pool() as pool:
-        ids, (keys, *columns) = scan_nodes(Pager(connection, pool), label, labelled, expressions)
-    return [hashable(value) for value in keys], ids, dict(zip(properties, columns, strict=True))
+        ids, columns = scan_nodes(pager := Pager(connection, pool), [label], labelled, expressions)
+        _restore_offsets(pager, selection, ids, columns[0])
+        if len(set(keys := _keys(selection, columns))) < len(keys):
+            _refuse_lookalikes(pager, selection, ids, keys)
+    return keys, ids, dict(zip(properties, columns[1:], strict=True))
 
 
 def scan_nodes(
     pager: Pager,
-    label: str,
+    labels: Sequence[str],
     labelled: int,
     expressions: Sequence[str] = (),
     where: str | None = None,
     parameters: dict[str, Any] | None = None,
 ) -> tuple[np.ndarray, list[list[Any]]]:
-    """The ids of the nodes of a label for which `where` holds, and a list per expression of ``n``."""
+    """The ids of the nodes of the labels for which `where` holds, and a list per expression of ``n``."""
 
     def read(page: Page) -> Any:
         places = {"slice": page.holds("n"), "where": condition(where), "columns": _columns(expressions)}
-        text = query("read/scan_nodes", label=label, **places)
+        text = query("read/scan_nodes", label=any_of(*labels), **places)
         return pager.connection.read(text, (parameters or {}) | page.parameters)[0]
 
     width = _NODE_WIDTH + len(expressions)
@@ -167,9 +230,8 @@ def seek_nodes(
     parameters: dict[str, Any] | None = None,
 ) -> list[T]:
     """Call `take` on each page's positions and columns, which hold `width` values a node."""
-    text = query(
-        "read/seek_nodes", label=nodes.selection.label, where=condition(where), columns=_columns(expressions)
-    )
+    labels = any_of(*nodes.selection.labels)
+    text = query("read/seek_nodes", label=labels, where=condition(where), columns=_columns(expressions))
 
     def read(page: Page) -> T:
         ids, *columns = pager.connection.read(text, (parameters or {}) | page.parameters)[0]
@@ -194,7 +256,7 @@ def objects(values: Sequence[Any]) -> np.ndarray:
 
 
 def hashable(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
+    return tuple(map(hashable, value)) if isinstance(value, list) else value
 
 
 def _columns(expressions: Sequence[str]) -> Cypher:

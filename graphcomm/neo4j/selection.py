@@ -17,6 +17,10 @@ from pydantic import (
 ELEMENT_ID = "elementId()"
 """As ``key``: identify nodes by Neo4j's element id, which a later node can inherit from a deleted one."""
 
+EVERY = "*"
+"""As a ``type``: relationships of any type."""
+
+GroupSize = Annotated[int, Field(ge=2)]
 Name = Annotated[str, Field(min_length=1)]
 Parameters = Annotated[dict[str, Any], BeforeValidator(lambda given: {} if given is None else given)]
 
@@ -71,6 +75,14 @@ class SharedNeighbourView(_ViewSpec):
     split_by: Name | Neighbour | None = None
     group_by: Name | Neighbour | None = None
     weight: Name | None = "weight"
+    max_group_size: GroupSize | None = None
+
+
+class SharedValueView(_ViewSpec):
+    """Selected nodes that share the value of ``group_by``, a property of their own."""
+
+    group_by: Name
+    max_group_size: GroupSize | None = None
 
 
 class FeatureView(_ViewSpec):
@@ -85,6 +97,7 @@ class CypherView(_ViewSpec):
     """Rows of ``source, target`` or ``node, group``, as keys, and ``view`` and ``weight`` if wanted."""
 
     cypher: Name
+    max_group_size: GroupSize | None = None
 
     @property
     def is_split(self) -> bool:
@@ -98,6 +111,7 @@ def _kind(view: Any) -> str | None:
         "features": "feature view",
         "via": "via view",
         "type": "relationship view",
+        "group_by": "value view",
     }
     return next((kind for mark, kind in marks.items() if mark in fields), None)
 
@@ -105,40 +119,74 @@ def _kind(view: Any) -> str | None:
 ViewSpec = Annotated[
     Annotated[RelationshipView, Tag("relationship view")]
     | Annotated[SharedNeighbourView, Tag("via view")]
+    | Annotated[SharedValueView, Tag("value view")]
     | Annotated[FeatureView, Tag("feature view")]
     | Annotated[CypherView, Tag("cypher view")],
     Discriminator(
         _kind,
         custom_error_type="view",
-        custom_error_message="a view is a relationship type, or has the key type, features or cypher",
+        custom_error_message="a view is a relationship type, or has type, group_by, features or cypher",
     ),
     BeforeValidator(lambda view: {"type": view} if isinstance(view, str) else view),
 ]
 
 
+def view_of_type(type: str) -> dict[str, Any]:
+    """The view of one stored type, even of one that is called ``*``."""
+    return {"type": type} | ({"name": type, "where": "type(r) = '*'"} if type == EVERY else {})
+
+
 class Selection(_Strict):
     """The nodes ``(n:label)`` for which ``where`` holds, known by ``key``, and their views.
 
-    ``parameters`` serve every ``where`` and Cypher view. ``display`` is the property that names a node in
+    With a list of labels, ``key`` is one name or one per label, and a node's id is ``(label, key)``, under
+    the first listed label that it has. ``parameters`` serve every ``where`` and Cypher view, and
+    ``max_group_size`` every view of groups that sets none. ``display`` is the property that names a node in
     reports; by default ``name`` or else ``title``.
     """
 
-    label: Name
-    key: Name = "id"
+    label: Name | Annotated[list[Name], Field(min_length=1)]
+    key: Name | dict[Name, Name] = "id"
     views: Annotated[list[ViewSpec], Field(min_length=1)] | None = None
     where: Name | None = None
     parameters: Parameters = Field(default_factory=dict)
     display: Name | None = None
+    max_group_size: GroupSize | None = None
 
     @field_validator("views", mode="before")
     @classmethod
     def _one_view_is_a_list(cls, views: Any) -> Any:
         return [views] if isinstance(views, str | Mapping) else views
 
+    @model_validator(mode="after")
+    def _each_label_has_one_key(self) -> "Selection":
+        if len(set(self.labels)) < len(self.labels):
+            raise ValueError("label: lists a label twice")
+        if isinstance(self.key, dict) and (not self.has_label_list or set(self.key) != set(self.labels)):
+            raise ValueError(
+                f"key: give one name or, where `label` is a list, one for each of its labels; "
+                f"got keys for {list(self.key)} and the label {self.label!r}"
+            )
+        return self
+
+    @property
+    def has_label_list(self) -> bool:
+        """Whether a node's id is ``(label, key)``."""
+        return isinstance(self.label, list)
+
+    @property
+    def labels(self) -> list[str]:
+        return self.label if isinstance(self.label, list) else [self.label]
+
+    @property
+    def key_by_label(self) -> dict[str, str]:
+        """Each label's key, in the order of `labels`."""
+        return {label: self.key[label] if isinstance(self.key, dict) else self.key for label in self.labels}
+
     @property
     def input_properties(self) -> set[str]:
         """The properties that the selection names, which a run must never write."""
-        named = [self.key, self.display]
+        named = [*self.key_by_label.values(), self.display]
         for view in self.views or ():
             named += [getattr(view, field, None) for field in ("features", "weight", "split_by", "group_by")]
         return {name.property if isinstance(name, Neighbour) else name for name in named if name}

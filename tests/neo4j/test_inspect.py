@@ -1,6 +1,7 @@
 import json
 import tomllib
 
+import numpy as np
 import pytest
 
 import graphcomm as gcm
@@ -83,3 +84,36 @@ def test_embeddings_are_the_view_where_nothing_links_the_nodes(driver):
     assert "did you mean 'Node'" in command("inspect", "--label", "node", exit_code=2)
     driver.execute_query("MATCH (n) SET n.embedding = [1.0, toFloat(n.id)]")
     assert tomllib.loads(command("inspect"))["views"] == [{"features": "embedding"}]
+
+
+def store_entities(driver, n_nodes=400, n_labels=4, n_types=90):
+    """Entities whose relationship types are free text, and documents that mention them."""
+    rng = np.random.default_rng(0)
+    for label in range(n_labels):
+        store_nodes(driver, range(label, n_nodes, n_labels), f"Kind{label}")
+    rows = rng.integers([n_nodes, n_nodes, n_types], size=(3 * n_nodes, 3)).tolist()
+    driver.execute_query(
+        "MATCH (n) WITH n ORDER BY n.id WITH collect(n) AS nodes UNWIND $rows AS row "
+        "WITH nodes[row[0]] AS a, nodes[row[1]] AS b, 'T' + row[2] AS type CREATE (a)-[:$(type)]->(b) "
+        "CREATE (:Document)-[:MENTIONS]->(a)",
+        rows=rows,
+    )
+
+
+def test_an_entity_graph_gets_one_short_job_for_all_its_entities(driver):
+    store_entities(driver)
+    driver.execute_query("CREATE CONSTRAINT FOR (n:Kind3) REQUIRE n.code IS UNIQUE")
+    driver.execute_query("MATCH (n:Kind3) SET n.code = n.id REMOVE n.id")
+    text = command("inspect")
+    job = tomllib.loads(text)
+    keys = {"Kind0": "id", "Kind1": "id", "Kind2": "id", "Kind3": "code"}
+    assert job == {"label": list(keys), "key": keys, "property": "community", "views": [{"type": "*"}]}
+    assert len(text.splitlines()) < 20
+    assert "for --label: 'Document'" in text
+    assert len(gcm.from_neo4j(driver, job["label"], job["key"], job["views"]).nodes) == 400
+
+    chosen = tomllib.loads(command("inspect", "--label", "Kind1", "--label", "Kind0"))
+    assert (chosen["label"], chosen["key"]) == (["Kind1", "Kind0"], "id")
+    driver.execute_query("MATCH (n) WHERE NOT n:Document SET n:Entity")
+    common = tomllib.loads(command("inspect"))
+    assert (common["label"], common["views"]) == ("Entity", [{"type": "*"}])

@@ -3,6 +3,7 @@ import pytest
 import graphcomm as gcm
 from graphcomm.neo4j.connection import Connection
 from graphcomm.neo4j.keys import check_key
+from graphcomm.neo4j.nodes import read_properties
 from tests.neo4j.graphs import store_edges
 
 
@@ -25,12 +26,12 @@ def test_an_unindexed_key_is_refused_with_a_statement_that_mends_it(driver):
     assert gcm.from_neo4j(driver, "Node").nodes == [1, 2]
 
 
-@pytest.mark.parametrize("missing", [None, float("nan")])
+@pytest.mark.parametrize("missing", [None, "", float("nan")])
 def test_a_null_key_is_refused_if_selected(driver, missing):
     store_edges(driver, {"source": [1], "target": [2], "view": "R"})
     driver.execute_query("CREATE (:Node {id: $missing})", missing=missing)
     assert gcm.from_neo4j(driver, "Node", where="n.id > 0").nodes == [1, 2]
-    driver.execute_query(refusal(driver, "1 'Node' nodes have a null or NaN key").split("one: ")[1])
+    driver.execute_query(refusal(driver, "1 'Node' nodes have a null, empty or NaN key").split("one: ")[1])
     assert len(gcm.from_neo4j(driver, "Node").nodes) == 3
 
 
@@ -56,3 +57,30 @@ def test_true_beside_1_is_refused_with_a_statement_that_mends_it(driver):
         gcm.from_neo4j(driver, "Node")
     driver.execute_query(str(refused.value).split("run: ")[1])
     assert gcm.from_neo4j(driver, "Node").nodes == [1, 2, "true"]
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        "datetime('2020-01-01T12:00Z'), datetime('2020-01-01T13:00+01:00')",
+        "datetime('2020-01-01T13:00+01:00'), datetime('2020-01-01T13:00[Europe/Paris]')",
+        "time('12:00Z'), time('13:00+01:00')",
+    ],
+)
+def test_one_instant_in_two_zones_is_never_one_node(driver, twins):
+    store_edges(driver, {"source": [1], "target": [2], "view": "R"})
+    driver.execute_query(f"UNWIND [{twins}] AS id CREATE (:Node {{id: id}})")
+    with pytest.raises(gcm.InputError, match="one id in Python"):
+        read_properties(Connection(driver), "Node", "id", [])
+    with pytest.raises(gcm.InputError, match=r"keys .*13:00.* are one id in Python") as refused:
+        gcm.from_neo4j(driver, "Node")
+    driver.execute_query(str(refused.value).split("run: ")[1])
+    assert len(gcm.from_neo4j(driver, "Node").nodes) == 4
+
+
+def test_datetime_keys_are_read_and_written(driver):
+    store_edges(driver, {"source": [0, 1, 2], "target": [1, 2, 3], "view": "R"})
+    zones = ["Z", "+01:00", "[Europe/Paris]", "[UTC]"]
+    driver.execute_query("MATCH (n) SET n.id = datetime('200' + n.id + '-01-01T12:00' + $z[n.id])", z=zones)
+    gcm.enrich(driver, "Node")
+    assert driver.execute_query("MATCH (n:Node) RETURN count(n.community)").records[0][0] == 4

@@ -29,3 +29,18 @@ def test_the_inputs_are_all_that_the_selection_names():
     views = ["A", {"type": "B", "via": "C", "group_by": "venue", "weight": "share"}, {"features": "vector"}]
     selection = Selection(label="Author", key="orcid", views=views)
     assert selection.input_properties == {"orcid", "weight", "venue", "share", "vector"}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"label": []}, "label"),
+        ({"label": ["A", "A"]}, "twice"),
+        ({"label": ["A", "B"], "key": {"A": "id"}}, "one for each"),
+        ({"label": ["A"], "key": {"A": "id", "b": "id"}}, "one for each"),
+        ({"label": "A", "key": {"A": "id"}}, "one name"),
+    ],
+)
+def test_each_label_needs_one_key(given, message):
+    with pytest.raises(InputError, match=message):
+        validated(Selection, given)

@@ -28,6 +28,7 @@ def job_options(
     parameter: Annotated[
         list[str] | None, Option(metavar="NAME=VALUE", help="A $parameter of the job's Cypher. Repeatable.")
     ] = None,
+    max_group_size: flags.MaxGroupSize = None,
     property: Annotated[
         str | None, Option(metavar="NAME", help="The property to write; community by default.")
     ] = None,
@@ -55,6 +56,7 @@ def job_options(
         views=[_view(text) for text in view] if view else None,
         where=where,
         parameters=flags.assignments("--parameter", parameter) if parameter else None,
+        max_group_size=max_group_size,
         property=property,
         write_views=[name for name in write_views if name] if write_views else None,
         dry_run=dry_run,

@@ -13,8 +13,8 @@ from graphcomm.cli.job_text import job_text
 def inspect(
     server: dict[str, Any],
     label: Annotated[
-        str | None,
-        Option(metavar="NAME", help="The nodes; by default those that most relationships start from."),
+        list[str] | None,
+        Option(metavar="NAME", help="The nodes; by default chosen from the relationships. Repeatable."),
     ] = None,
     key: Annotated[
         str | None, Option(metavar="NAME", help="Their key; by default a unique property.")
@@ -28,7 +28,7 @@ def inspect(
     from graphcomm.neo4j.inspection import propose_job
 
     with neo4j_flags.connect(server) as connection:
-        proposal = propose_job(connection, label, key)
+        proposal = propose_job(connection, label or [], key)
     if server["database"]:
         proposal.job["database"] = server["database"]
     if as_json:
@@ -36,7 +36,7 @@ def inspect(
         return
     megabytes = -(-proposal.memory_bytes // 2**20)
     comments = [
-        f"{proposal.nodes:,} {proposal.job['label']} nodes.",
+        f"{proposal.nodes:,} {', '.join(proposal.labels)} nodes.",
         f"A run needs about {megabytes:,} MiB of memory, beyond what the program itself takes.",
         "",
         f"{'nodes':>11} {'edges':>13}  view",

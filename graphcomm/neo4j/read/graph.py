@@ -17,9 +17,10 @@ from graphcomm.neo4j.keys import check_key_is_unique
 from graphcomm.neo4j.nodes import property_of, reread_nodes, select_nodes
 from graphcomm.neo4j.pages import THREADS, Pager, thread_pool
 from graphcomm.neo4j.read.links import EVERY_TYPE, LinkView, expected_rows
+from graphcomm.neo4j.read.rows import NamedView
 from graphcomm.neo4j.read.source import Source
-from graphcomm.neo4j.read.views import NamedView, check_user_cypher, read_views, require_edges
-from graphcomm.neo4j.selection import RelationshipView, Selection, ViewSpec
+from graphcomm.neo4j.read.views import check_user_cypher, read_views, require_edges
+from graphcomm.neo4j.selection import EVERY, RelationshipView, Selection, ViewSpec
 
 logger = logging.getLogger(__name__)
 
@@ -29,30 +30,33 @@ MANY_TYPES = 32
 
 def from_neo4j(
     driver: neo4j.Driver,
-    label: str,
-    key: str = "id",
+    label: str | Sequence[str],
+    key: str | Mapping[str, str] = "id",
     views: Sequence[str | Mapping[str, Any]] | None = None,
     where: str | None = None,
     database: str | None = None,
     *,
     parameters: Mapping[str, Any] | None = None,
     display: str | None = None,
+    max_group_size: int | None = None,
     timeout: float = TRANSACTION_SECONDS,
 ) -> MultiViewGraph:
     """A graph of the nodes that have `label`, read over Bolt with plain Cypher. Nothing is written.
 
     Args:
         driver: An open driver. It stays open.
-        label: The label of the nodes.
-        key: The indexed property that identifies a node, or ``"elementId()"``.
+        label: The label of the nodes. With a list of labels a node's id is ``(label, key)``, under the first
+            of them that it has.
+        key: The indexed property that identifies a node, or ``"elementId()"``; or a mapping of label to key.
         views: By default, each relationship type between the nodes. Otherwise a list of these:
 
-            - ``"CITES"``: a relationship type.
+            - ``"CITES"``: a relationship type. ``{"type": "*"}`` is all types as one view.
             - ``{"type": "COAUTHOR", "split_by": "venue", "weight": "papers"}``: a view per venue.
             - ``{"type": "WROTE", "via": "Paper", "split_by": "venue"}``: nodes that share a Paper, a view per
               venue. If venues are nodes, split by ``{"type": "IN", "label": "Venue", "property": "name"}``.
             - ``{"type": "WROTE", "via": "Paper", "group_by": "venue"}``: nodes that share a venue, each
               weighted by their papers there.
+            - ``{"group_by": "phone"}``: nodes that share the value of a property of their own.
             - ``{"features": "embedding"}``: nearest neighbours by a list of numbers.
             - ``{"cypher": "..."}``: rows of ``source, target`` or ``node, group``, as keys, with ``view`` and
               ``weight`` if wanted.
@@ -63,12 +67,13 @@ def from_neo4j(
         database: By default, the user's home database.
         parameters: The values of ``$parameters`` in any `where` or Cypher view.
         display: The property that names a node in reports. By default ``name``, or else ``title``.
+        max_group_size: Leave out groups of more members. A view may set its own.
         timeout: The seconds that one transaction may take.
 
     >>> from_neo4j(driver, "Author", views=[{"type": "WROTE", "via": "Paper"}])  # doctest: +SKIP
     """
     given = {"label": label, "key": key, "views": views, "where": where, "display": display}
-    selection = validated(Selection, given | {"parameters": parameters})
+    selection = validated(Selection, given | {"parameters": parameters, "max_group_size": max_group_size})
     return read_selection(Connection(driver, database, timeout), selection)
 
 
@@ -77,8 +82,9 @@ def read_selection(
 ) -> MultiViewGraph:
     """Check the selection, refuse it if `method` could not run on it in memory, and read it."""
     catalog = Catalog(connection)
-    labelled = catalog.count_nodes(selection.label)
-    check_key_is_unique(connection, selection.label, selection.key)
+    labelled = sum(map(catalog.count_nodes, selection.labels))
+    for label, key in selection.key_by_label.items():
+        check_key_is_unique(connection, label, key)
     check_user_cypher(connection, selection)
     display = _display(catalog, selection)
     if not selection.where:
@@ -99,24 +105,27 @@ def read_selection(
         )
     built = {named.name: named.among(same) if changed else named.view for named in views}
     logger.info("Read %s nodes in %d views", f"{len(nodes.keys):,}", len(built))
-    return MultiViewGraph(nodes.keys, built, names).with_notes(sorted(source.notes))
+    return MultiViewGraph(nodes.keys, built, names).with_notes(source.all_notes)
 
 
 def _display(catalog: Catalog, selection: Selection) -> str | None:
     """The expression for a node's display name, if there can be one."""
     if selection.display:
-        catalog.require_property(selection.display, node(selection.label))
-        return property_of(selection.display)
-    known = [property_of(name) for name in ("name", "title") if catalog.has_property(name)]
+        catalog.require_property(selection.display, node(*selection.labels))
+    names = [selection.display] if selection.display else filter(catalog.has_property, ("name", "title"))
+    known = [f"nullIf({property_of(name)}, '')" for name in names]
     return f"coalesce({', '.join(known)})" if known else None
 
 
-def _default_views(types: list[str]) -> Sequence[ViewSpec]:
-    return [RelationshipView(type=type) for type in types] if len(types) <= MANY_TYPES else [EVERY_TYPE]
+def _default_views(source: Source) -> Sequence[ViewSpec]:
+    types = source.catalog.types
+    if len(types) * len(source.labels) > MANY_TYPES or EVERY in types:
+        return [EVERY_TYPE]
+    return [RelationshipView(type=type) for type in types]
 
 
 def _read_all_views(source: Source, n_jobs: int) -> list[NamedView]:
-    specs = source.nodes.selection.views or _default_views(source.catalog.types)
+    specs = source.nodes.selection.views or _default_views(source)
     links = [spec for spec in specs if isinstance(spec, LinkView)]
     # Each view has a thread that waits for its pages and builds it, while the pages of others are read.
     with thread_pool(min(n_jobs, THREADS + 1) if n_jobs > 0 else THREADS + 1) as pool:
@@ -135,6 +144,6 @@ def _read_all_views(source: Source, n_jobs: int) -> list[NamedView]:
     if linked := [named for views in found for named in views if named.view.n_edges]:
         return linked
     raise InputError(
-        f"no relationship links two selected {source.label!r} nodes; name the views, such as "
+        f"no relationship links two selected {source.subject} nodes; name the views, such as "
         '{"type": "WROTE", "via": "Paper"} for nodes that share one (`graphcomm inspect` suggests some)'
     )

@@ -1,7 +1,7 @@
 """Edges and memberships as they arrive from Neo4j, and how they become views."""
 
 from array import array
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from graphcomm.data.build import edge_view, group_view
 from graphcomm.data.view import View
-from graphcomm.neo4j.nodes import hashable, objects
+from graphcomm.neo4j.nodes import objects
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Links:
     """Edges between two positions among the nodes or, if `grouped`, a position and a group's code.
 
     A position of -1 is a node outside the selection. `weight` is None where no row has one. `value` is the
-    rows' value of ``split_by``.
+    rows' value of ``split_by``. `groups` gives each value's code, unless the codes are internal ids.
     """
 
     first: np.ndarray
@@ -25,6 +25,7 @@ class Links:
     weight: np.ndarray | None
     grouped: bool
     value: Any = None
+    groups: Mapping[Hashable, int] | None = None
 
     def __len__(self) -> int:
         return len(self.first)
@@ -44,8 +45,28 @@ class Links:
         """The rows whose nodes are all marked in `kept`."""
         return self.take(kept[self.first] if self.grouped else kept[self.first] & kept[self.second])
 
-    def view(self, name: str, nodes: Sequence[Hashable]) -> View:
-        return (group_view if self.grouped else edge_view)(name, nodes, self.first, self.second, self.weight)
+    def view(self, name: str, nodes: Sequence[Hashable], **sizes: Any) -> View:
+        """`sizes` are `group_view`'s options about large groups."""
+        if self.grouped:
+            return group_view(
+                name, nodes, self.first, self.second, self.weight, describe=self._group, **sizes
+            )
+        return edge_view(name, nodes, self.first, self.second, self.weight)
+
+    def _group(self, code: int) -> str:
+        if self.groups is None:
+            return f"the node with id(n) = {code}"
+        return next(repr(value) for value, known in self.groups.items() if known == code)
+
+
+@dataclass(frozen=True)
+class NamedView:
+    """A view, the means to build it again from only the nodes marked in a mask, and its value if split."""
+
+    name: str
+    view: View
+    among: Callable[[np.ndarray], View]
+    value: Any = None
 
 
 def joined(parts: Sequence[Links], weighted: bool) -> Links:
@@ -59,14 +80,9 @@ def joined(parts: Sequence[Links], weighted: bool) -> Links:
     )
 
 
-def as_value(value: Any) -> Hashable:
-    """A value that names a view or a group. NaN, which a table's gaps become on loading, is none."""
-    return hashable(value) if value == value else None
-
-
 def as_weights(values: Sequence[Any]) -> np.ndarray | None:
     """Floats if all are numbers, and None if there are none. Anything else is left for the view to judge."""
-    if all(value is None for value in values):
+    if all(value is None or value == "" for value in values):
         return None
     try:
         return np.frombuffer(array("d", values))

@@ -1,6 +1,7 @@
 """What the readers of all kinds of view share."""
 
 import logging
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,13 +18,17 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Source:
-    """One read of one selection, for a run of `method`. `notes` collects what was left out."""
+    """One read of one selection, for a run of `method`.
+
+    `notes` collects what was left out, and `outside` the type and count of relationships to other nodes.
+    """
 
     pager: Pager
     catalog: Catalog
     nodes: Nodes
     method: str
     notes: list[str] = field(default_factory=list)
+    outside: list[tuple[str, int]] = field(default_factory=list)
     _rows: dict[int, int] = field(default_factory=dict)
 
     @property
@@ -31,12 +36,29 @@ class Source:
         return self.pager.connection
 
     @property
-    def label(self) -> str:
-        return self.nodes.selection.label
+    def labels(self) -> list[str]:
+        return self.nodes.selection.labels
+
+    @property
+    def subject(self) -> str:
+        """The labels, for a message."""
+        return " or ".join(map(repr, self.labels))
+
+    @property
+    def all_notes(self) -> list[str]:
+        by_type: Counter[str] = Counter()
+        for type, count in sorted(self.outside):
+            by_type[type] += count
+        if not (by_type := +by_type):
+            return sorted(self.notes)
+        most = ", ".join(f"{count:,} {type!r}" for type, count in by_type.most_common(3))
+        about = f"{most}, ..." if len(by_type) > 3 else most
+        outside = f"{by_type.total():,} relationships ({about}) lead to nodes outside the selection"
+        return [*sorted(self.notes), f"{outside} and were left out"]
 
     @property
     def share(self) -> float:
-        """The selected part of the label's nodes."""
+        """The selected part of the labels' nodes."""
         return min(1.0, len(self.nodes.keys) / self.nodes.labelled)
 
     def parameters(self, spec: ViewSpec) -> dict[str, Any]:

@@ -15,8 +15,9 @@ from graphcomm.neo4j import pages
 from graphcomm.neo4j.connection import Connection, QueryError, TransactionTooLargeError, has_fallback
 from graphcomm.neo4j.nodes import hashable
 from graphcomm.neo4j.queries import Cypher, condition, query
-from graphcomm.neo4j.read.rows import Links, as_value, as_weights
+from graphcomm.neo4j.read.rows import Links, as_weights
 from graphcomm.neo4j.read.source import Source
+from graphcomm.neo4j.read.values import Only, as_value, coded
 from graphcomm.neo4j.selection import CypherView
 
 _ENDS = (("source", "target"), ("node", "group"))
@@ -92,15 +93,17 @@ def read_cypher(source: Source, spec: CypherView, columns: list[str]) -> list[Li
         found = source.connection.transact(lambda tx: convert(iter(tx.run(text, parameters))), write=False)
     selected = [rows for rows in map(Links.selected, found) if len(rows)]
     if outside := sum(map(len, found)) - sum(map(len, selected)):
-        key = f"the {source.nodes.selection.key!r} of a selected {source.label!r}"
+        selection = source.nodes.selection
+        named_by = "[label, key]" if selection.has_label_list else repr(selection.key)
+        key = f"the {named_by} of a selected {source.subject}"
         if not selected:
             raise InputError(
                 f"none of a Cypher view's {outside:,} rows names its nodes by {key}, "
                 f"such as {source.nodes.keys[0]!r}; return keys, of that type"
             )
         source.notes.append(f"{outside:,} rows of a Cypher view lack a value or {key}, and were left out")
-    wanted = {str(value) for value in spec.only or ()}
-    return [rows for rows in selected if not wanted or rows.value is None or str(rows.value) in wanted]
+    only = Only(spec.only)
+    return [rows for rows in selected if only.admits(rows.value)]
 
 
 def _wrapped(file: str, spec: CypherView, columns: list[str]) -> str:
@@ -119,20 +122,16 @@ def _as_rows(
 
     try:
         if grouped := "group" in table:
-            second = _codes(table["group"], groups)
+            second = coded(map(as_value, table["group"]), groups)
             first = np.where(second == groups.get(None), -1, positions(table["node"]))
         else:
             first, second = positions(table["source"]), positions(table["target"])
         views: dict[Any, int] = {}
-        codes = _codes(table.get("view", [None] * len(first)), views)
+        codes = coded(map(as_value, table.get("view", [None] * len(first))), views)
     except TypeError as error:
         raise InputError(f"a Cypher view must return numbers, strings or lists of them: {error}") from None
     weight = as_weights(table.get("weight", ()))
     return [
-        Links(first, second, weight, grouped, value).take(rows)
+        Links(first, second, weight, grouped, value, groups).take(rows)
         for value, rows in zip(views, split_rows(codes, len(views)), strict=True)
     ]
-
-
-def _codes(values: Sequence[Any], known: dict[Any, int]) -> np.ndarray:
-    return np.fromiter((known.setdefault(as_value(value), len(known)) for value in values), np.int64)

@@ -62,6 +62,13 @@ class TestViews:
             (COAUTHORS | {"name": "at ", "only": ["KDD"]}, {"at KDD": edges(("c", "d", 1))}),
             (COAUTHORS | {"split_by": "year", "only": ["2001"]}, {"2001": edges(("a", "b", 2))}),
             (COAUTHORS | {"split_by": "year", "only": [2001]}, {"2001": edges(("a", "b", 2))}),
+            ({"type": "*"}, {"all": CITES | edges(("a", "b", 6), ("c", "d", 1), ("a", "d", 1))}),
+            ({"type": "*", "split_by": "venue"}, {"VLDB": edges(("a", "b", 1)), "KDD": edges(("c", "d", 1))}),
+            ({"type": "*", "via": "Paper"}, {"all": groups("ab", "abc", "cd", "ad")}),
+            ({"group_by": "active"}, {"active": groups("abc")}),
+            ({"group_by": "active", "where": "n.id > 'a'", "name": "on"}, {"on": groups("bc")}),
+            (PAPERS | {"max_group_size": 2}, {"WROTE": groups("ab", "cd", "ad")}),
+            (PAPERS | {"group_by": "venue", "max_group_size": 2}, {"venue": groups("cd")}),
             (PAPERS, {"WROTE": groups("ab", "abc", "cd", "ad")}),
             (PAPERS | {"split_by": "venue"}, VENUES),
             (PAPERS | {"split_by": BY_VENUE_NODE}, VENUES),
@@ -134,8 +141,44 @@ class TestViews:
         ],
     )
     def test_what_is_left_out_is_counted(self, library, view, note):
-        (only,) = read(library, view).notes
+        (only,) = (note for note in read(library, view).notes if "outside the selection" not in note)
         assert only.startswith(note)
+
+    @pytest.mark.parametrize("expanded", [0, 10**9])
+    @pytest.mark.parametrize(
+        ("views", "where", "counted"),
+        [
+            (["CITES"], None, "1 relationships (1 'CITES')"),
+            (["CITES"], "n.id IN ['b', 'c', 'e']", "3 relationships (3 'CITES')"),
+            (
+                [{"type": "CITES", "where": "r.weight >= 0"}],
+                "n.id IN ['a', 'b', 'e']",
+                "1 relationships (1 'CITES')",
+            ),
+            ([COAUTHORS | {"only": ["VLDB"]}], "n.id <> 'c'", ""),
+            ([COAUTHORS], "n.id <> 'c'", "1 relationships (1 'COAUTHOR')"),
+            ([PAPERS], None, "1 relationships (1 'WROTE')"),
+            ([PAPERS], "n.id IN ['c', 'd']", "3 relationships (3 'WROTE')"),
+            ([{"type": "*"}], None, "11 relationships (11 '*')"),
+            ([], None, "11 relationships (10 'WROTE', 1 'CITES')"),
+            ([], "n.id < 'c'", "9 relationships (6 'WROTE', 2 'CITES', 1 'COAUTHOR')"),
+        ],
+    )
+    def test_relationships_to_other_nodes_are_counted(
+        self, library, monkeypatch, expanded, views, where, counted
+    ):
+        monkeypatch.setattr("graphcomm.neo4j.read.links._EXPANDED", expanded)
+        notes = [note for note in read(library, *views, where=where).notes if "outside the selection" in note]
+        assert [note.split(" lead")[0] for note in notes] == ([counted] if counted else [])
+
+    def test_odd_weights_are_counted_and_warned_of(self, library):
+        with pytest.warns(gcm.GraphcommWarning) as warned:
+            notes = read(library, "CITES").notes
+        assert notes == tuple(str(warning.message) for warning in warned)
+        assert notes[:2] == (
+            "view 'CITES': 1 rows have weight 0 and were left out",
+            "view 'CITES': 2 rows have no weight, and weigh 1",
+        )
 
     def test_display_names(self, library):
         assert read(library).names == {"a": "Author A", "b": "Dr B"}
@@ -176,6 +219,10 @@ class TestViews:
             ({"views": [COAUTHORS | {"weight": "paper"}]}, "did you mean 'papers'"),
             ({"views": [COAUTHORS | {"weight": "venue"}]}, "view 'KDD': the edge 'c' - 'd' has weight 'KDD'"),
             ({"views": [COAUTHORS, *VENUE_VIEWS]}, "two views are named"),
+            ({"views": [{"group_by": "activ"}]}, "did you mean 'active'"),
+            ({"views": [{"group_by": "id"}]}, "no edges"),
+            ({"views": [{"group_by": "active"}], "max_group_size": 2}, "no edges.*max_group_size"),
+            ({"max_group_size": 1}, "max_group_size"),
             ({"views": [{"features": "vectr"}]}, "did you mean 'vector'"),
             ({"views": [{"features": "name"}]}, "must be a list of numbers.*node 'a'"),
             (
@@ -242,16 +289,6 @@ def test_a_bad_weight_names_view_and_edge(driver, weight):
     store_edges(driver, {"source": [1, 2], "target": [2, 3], "view": "R", "weight": [1, weight]})
     with pytest.raises(gcm.InputError, match="view 'R': the edge 2 - 3 has weight"):
         gcm.from_neo4j(driver, "Node")
-
-
-def test_nan_names_no_view(driver):
-    table = {"source": [1, 2, 3], "target": [2, 3, 4], "venue": ["X", float("nan"), float("nan")]}
-    store_edges(driver, table, type="R")
-    rows = "MATCH (a)-[r]->(b) RETURN a.id AS source, b.id AS target, r.venue AS view"
-    for view in ({"type": "R", "split_by": "venue"}, {"cypher": rows}):
-        graph = gcm.from_neo4j(driver, "Node", views=[view])
-        assert links(graph) == {"X": edges((1, 2, 1))}
-        assert graph.notes[0].startswith("2 rows")
 
 
 def test_features_of_unequal_length_name_the_nodes(driver):

@@ -1,0 +1,36 @@
+"""Telling an entity graph, whose relationship types are free text, from a database with a schema."""
+
+import math
+from typing import Any
+
+from graphcomm.neo4j.catalog import Catalog
+from graphcomm.neo4j.queries import query
+
+# A label whose nodes relate in more ways than this has no schema from which to choose views.
+MANY_KINDS = 32
+
+
+def entity_labels(catalog: Catalog, labels: list[str]) -> list[str]:
+    """Of these labels, enough to hold all entities, largest first; or none, if this is no entity graph."""
+    if len(catalog.types) * len(catalog.labels) <= MANY_KINDS:
+        return []
+    kinds = {label: catalog.connection.read(query("inspect/kinds", label=label)) for label in labels}
+    if all(
+        len({(kind["type"], *sorted(kind["others"])) for kind in found}) <= MANY_KINDS
+        for found in kinds.values()
+    ):
+        return []
+    n_types = len({kind["type"] for found in kinds.values() for kind in found})
+    varied = [label for label, found in kinds.items() if found and _is_varied(found, n_types)]
+    chosen: list[str] = []
+    for label in sorted(varied, key=lambda label: -catalog.count_nodes(label)):
+        # Entities often have one label in common, beside their own.
+        if any(set(kind["own"]).isdisjoint(chosen) for kind in kinds[label]):
+            chosen.append(label)
+    return chosen
+
+
+def _is_varied(kinds: list[Any], n_types: int) -> bool:
+    """Documents and chunks have many relationships too, but of the same few types."""
+    possible = min(n_types, sum(kind["rows"] for kind in kinds))
+    return len({kind["type"] for kind in kinds}) >= math.sqrt(possible) / 2
