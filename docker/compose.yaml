@@ -6,8 +6,14 @@ name: graphcomm
 services:
   neo4j:
     image: neo4j:5.26-community
+    # NEO4J_AUTH cannot carry a password that holds a slash, and the image then prints it. The image also takes
+    # any other NEO4J_ variable for a setting.
+    command:
+      - sh
+      - -c
+      - neo4j-admin dbms set-initial-password -- "$$INITIAL_PASSWORD" && unset INITIAL_PASSWORD && exec neo4j console
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 characters or more}
+      INITIAL_PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 characters or more}
       NEO4J_dbms_usage__report_enabled: "false"
     ports:
       - 127.0.0.1:7474:7474
