@@ -1,3 +1,4 @@
 UNWIND $rows AS row
-MERGE (n:<label> {id: row[0]})
-SET n += row[1]
+MERGE (x:<label> {id: row[0]})
+ON CREATE SET x += row[-1]
+<compare>

@@ -1,5 +1,6 @@
 UNWIND $rows AS row
 MATCH (a:<label> {id: row[0]})
 MATCH (b:<other> {id: row[1]})
-MERGE (a)-[r:<type> <identity>]->(b)
-SET r += row[2]
+MERGE (a)-[x:<type> <identity>]->(b)
+ON CREATE SET x += row[-1]
+<compare>

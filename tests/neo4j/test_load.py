@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import tomllib
 
 import pytest
@@ -104,9 +105,78 @@ def test_a_table_reads_back_as_the_file_does(driver, tmp_path, rows):
     assert (graph.nodes, links(graph)) == (expected.nodes, links(expected))
 
 
+def stored(driver):
+    records = driver.execute_query(
+        "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN properties(n), properties(r)"
+    )[0]
+    return sorted(str([sorted((each or {}).items()) for each in record]) for record in records)
+
+
+@pytest.mark.parametrize("flags", [(), ("--type", "KNOWS")])
+@pytest.mark.parametrize("may", ["source,target,weight\na,b,2\nb,c,1\n", "source,target\na,b\nb,c\n"])
+def test_a_weight_is_replaced_only_with_overwrite(driver, tmp_path, may, flags):
+    command("load", saved(tmp_path, may), *flags)
+    before, june = stored(driver), saved(tmp_path, "source,target,weight\nx,y,1\nb,c,1\na,b,5\n")
+    message = command("load", june, *flags, exit_code=3)
+    assert re.search(r"1 'weight' .*'a' - 'b' with [12].*in this file with 5.*--overwrite", message)
+    assert stored(driver) == before
+    (note,) = json.loads(command("load", june, *flags, "--overwrite", "--json"))["notes"]
+    assert note.startswith("Replaced 1 'weight'")
+    assert links(read_back(driver, june, *flags)) == links(gcm.read(june))
+
+
+def test_a_name_is_replaced_only_with_overwrite_and_gaps_are_filled(driver, tmp_path):
+    driver.execute_query(
+        "CREATE (:Author {id: 'Author B 0002', name: 'B'}), (:Paper {id: 'v1', title: ''}), "
+        "(:Paper {id: 't1', title: 'Kept'})"
+    )
+    before, file = stored(driver), saved(tmp_path, DBLP.replace("Third", ""), "dblp.xml")
+    assert re.search("loaded: 1 'name' of 'Author' [^;]*$", command("load", file, exit_code=3))
+    assert stored(driver) == before
+    notes = json.loads(command("load", file, "--overwrite", "--json"))["notes"]
+    assert [note[:30] for note in notes] == [
+        "1 publications have no venue; ",
+        "Replaced 1 'name' of 'Author' ",
+    ]
+    titles = driver.execute_query("MATCH (p:Paper) RETURN p.title ORDER BY p.id").records
+    assert [title for (title,) in titles] == ["Second", "Kept", "On x"]
+
+
+def test_files_that_contradict_each_other_replace_nothing(driver, tmp_path):
+    files = saved(tmp_path, DBLP, "a.xml"), saved(tmp_path, DBLP.replace("Second", "Other"), "b.xml")
+    assert "'k1' with 'Second', and in this file with 'Other'" in command("load", *files, exit_code=2)
+    assert not driver.execute_query("MATCH (p {title: 'Other'}) RETURN p").records
+
+
+@pytest.mark.parametrize(
+    ("rows", "note"),
+    [
+        ("source,target\na,b\na,b\n", "1 rows repeat an edge"),
+        ("source,target,view\na,b,X\nb,c,\n", "1 rows have no 'view'"),
+        ("node,group\na,1\na,1\nb,1\n", "1 rows repeat a membership"),
+        ("node,group,view\na,1,X\nb,1,X\na,1,Y\nb,1,Y\n", "[view, group]"),
+    ],
+)
+def test_what_a_load_alters_is_a_note_and_a_warning(driver, tmp_path, rows, note):
+    outcome = CliRunner().invoke(application(), ["load", str(saved(tmp_path, rows)), "--quiet", "--json"])
+    assert note in json.loads(outcome.stdout)["notes"][0]
+    assert note in outcome.stderr
+
+
+def test_a_view_called_star_is_only_itself(driver, tmp_path):
+    file = saved(tmp_path, "source,target,view\na,b,*\nb,c,X\n")
+    assert links(read_back(driver, file)) == links(gcm.read(file)) == links(gcm.from_neo4j(driver, "Node"))
+
+
+def test_all_groups_are_loaded_and_their_limit_goes_to_the_job(driver, tmp_path):
+    file = saved(tmp_path, "node,group\na,1\nb,1\nc,1\na,2\nb,2\n")
+    assert links(read_back(driver, file, "--max-group-size", 2)) == {"all": groups("ab")}
+    assert count_nodes(driver) == 5
+
+
 def test_a_group_is_not_merged_with_its_namesake_in_another_view(driver, tmp_path):
     command("load", saved(tmp_path, "node,group,view\na,1,X\nb,1,X\n"))
-    message = command("load", saved(tmp_path, "node,group,view\nc,1,Y\nd,1,Y\n"), exit_code=2)
+    message = command("load", saved(tmp_path, "node,group,view\nc,1,Y\nd,1,Y\n"), exit_code=3)
     assert "'X', and in this file with 'Y'" in message
     assert count_nodes(driver) == 3
 
@@ -119,11 +189,14 @@ def test_a_group_is_not_merged_with_its_namesake_in_another_view(driver, tmp_pat
         ("table.csv", "node,group\na,1\nb,1\n", ("--via", "Author"), "--via"),
         ("table.csv", "node,group,view\na,1,X\nb,1,X\n", ("--split-by", "id"), "--split-by"),
         ("dblp.xml", DBLP, ("--venue", "VLBD"), "did you mean 'VLDB'"),
+        ("dblp.xml", DBLP, ("--venue", "KDD", "--venue", "VLBD"), "did you mean 'VLDB'"),
+        ("dblp.xml", DBLP.replace(' key="t1"', ""), (), "has no key"),
         ("dblp.xml", DBLP, ("--years", "1900"), "no publication"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
-def test_bad_input_loads_nothing(driver, tmp_path, name, text, flags, message):
+def test_bad_input_loads_nothing(driver, tmp_path, monkeypatch, name, text, flags, message):
+    monkeypatch.setattr("graphcomm.neo4j.merging.BATCH_ROWS", 1)
     assert message in command("load", saved(tmp_path, text, name), *flags, exit_code=2)
     assert count_nodes(driver) == 0
 

@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH (x:<label> {id: row[0]})
+<compare>
