@@ -109,11 +109,15 @@ def read_options(
         str | None, Option(metavar="COLUMN", help="The member, in a table of memberships.")
     ] = None,
     group: Annotated[str | None, Option(metavar="COLUMN", help="What it is a member of.")] = None,
+    members: Annotated[
+        str | None, Option(metavar="COLUMN", help="All of a group's members, in one cell.")
+    ] = None,
+    separator: Annotated[str | None, Option(metavar="TEXT", help="Between the members in a cell.")] = None,
     view: Annotated[str | None, Option(metavar="COLUMN", help="The relation; '' for none.")] = None,
     weight: Annotated[str | None, Option(metavar="COLUMN", help="The weight; '' for none.")] = None,
     format: Annotated[
         str | None,
-        Option(metavar="NAME", help="csv, excel, parquet, graphml, gexf, pajek, mpx, edges or dblp."),
+        Option(metavar="NAME", help="Such as csv, adjlist, pajek, json, wos or bibtex."),
     ] = None,
     header: Annotated[
         bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
@@ -122,11 +126,9 @@ def read_options(
     decimal: Annotated[str | None, Option(metavar="CHAR", help="The decimal mark: . or ,")] = None,
     encoding: Annotated[str | None, Option(metavar="NAME", help="If not UTF-8: cp1252, utf-16, ...")] = None,
     sheet: Annotated[list[str] | None, Option(metavar="NAME", help="A workbook's sheet. Repeatable.")] = None,
-    venue: Annotated[
-        list[str] | None, Option(metavar="NAME", help="A DBLP venue to keep. Repeatable.")
-    ] = None,
+    venue: Annotated[list[str] | None, Option(metavar="NAME", help="A venue to keep. Repeatable.")] = None,
     years: Annotated[
-        str | None, Option(metavar="FROM-TO", help="DBLP years to keep: 2005, 2000-2009, 2000- or -2009.")
+        str | None, Option(metavar="FROM-TO", help="Years to keep: 2005, 2000-2009, 2000- or -2009.")
     ] = None,
     max_group_size: MaxGroupSize = None,
 ) -> dict[str, Any]:
@@ -136,6 +138,8 @@ def read_options(
         target=target,
         node=node,
         group=group,
+        members=members,
+        separator=separator,
         view=view,
         weight=weight,
         format=format,

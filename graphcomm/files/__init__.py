@@ -1,7 +1,7 @@
 """Networks from files, and results to files.
 
-`formats` picks a reader from `tables` or `networks`. Each reader turns its format into `rows.Rows`, and
-`reading` turns those into a graph. `results` is the way out.
+`formats` picks a reader from `tables`, `networks` or `bibliographies`. Each reader turns its format into
+`rows.Rows`, and `reading` turns those into a graph. `results` is the way out.
 """
 
 from graphcomm.files.formats import format_of

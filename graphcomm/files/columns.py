@@ -1,14 +1,16 @@
-"""Which column plays which role: source and target, or node and group; view; weight."""
+"""Which column plays which role, by its name: source and target, or node and group; view; weight."""
 
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
 from pathlib import Path
 
 from graphcomm.errors import InputError
 from graphcomm.files.options import ReadOptions
 
 Roles = dict[str, int]  # role -> position of its column; the two roles of the ids come first
+Sample = Sequence[Sequence[str]]  # some rows of a table
 EDGE, MEMBERSHIP = ("source", "target"), ("node", "group")
 
 # The earlier pair wins: beside source and target, start and end are dates.
@@ -26,42 +28,38 @@ _ENDS = [
     ("head", "tail"),
     ("u", "v"),
     ("start", "end"),
+    ("subject", "object"),
 ]
 # Where these hold times, any other pair of ids wins.
 _PERIODS = {("from", "to"), ("start", "end")}
 # A year, seconds or milliseconds since 1970, a date, or a time of day.
 _TIME = re.compile(
-    r"(1[89]|20)\d\d(-\d\d|([-/.]\d\d?){2}([ t].*)?)?|(9|1\d)\d{8}(\d{3})?"
-    r"|\d\d?[-/.]\w{1,3}[-/.]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d)?"
+    r"(1[89]|20)\d\d(-\d\d|([-/.]\d\d?){2}([ t].*)?)?|(9|1\d)\d{8}(\d{3}|\.\d+)?"
+    r"|\d\d?[-/.]\w{1,3}[-/.]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d)?",
+    re.IGNORECASE,
 )
 # A role's own name wins; among the others there must be only one.
 USUAL = {
     "node": ("member", "author", "person", "user", "actor", "customer"),
     "group": ("paper", "publication", "affiliation", "movie", "film", "event", "project", "team", "product"),
     "view": (
-        "layer",
-        "relation",
-        "relationship",
-        "relationshiptype",
-        "reltype",
-        "edgetype",
-        "type",
-        "kind",
-        "venue",
-        "labele",
+        *("layer", "relation", "relationship", "relationshiptype", "reltype", "edgetype"),
+        *("type", "kind", "venue", "labele"),
     ),
     "weight": ("weights", "edgeweight", "rweight", "strength", "count", "value"),
 }
+# These often hold something else, so one is the view only where no usual name is. The earlier wins.
+LABELS = ("interaction", "sharedinteraction", "edgelabel")
 DISPLAY = ("name", "title", "label")  # of a node, by preference
-_WORDS = {word for words in (*_ENDS, USUAL, *USUAL.values()) for word in words if len(word) > 1}
 # What Gephi puts in its column "Type".
-_DIRECTIONS = {"directed", "undirected", "mixed", "mutual"}
+DIRECTIONS = {"directed", "undirected", "mixed", "mutual"}
+_WORDS = {word for words in (*_ENDS, USUAL, *USUAL.values()) for word in words if len(word) > 1}
+_TYPED = r"(?<=\w)\s*([(\[].*|:(float|double|int|long|string|id|label)$)"
 
 
 def folded(name: str) -> str:
     """A column's name without case, punctuation, a unit in brackets, or a type as in ``weight:float``."""
-    name = unicodedata.normalize("NFKC", name[:200]).casefold()
-    return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)\s*([(\[].*|:(float|double|int|long|string))", "", name))
+    return re.sub(r"[\W_]", "", re.sub(_TYPED, "", unicodedata.normalize("NFKC", name[:200]).casefold()))
 
 
 def _stem(name: str) -> str:
@@ -73,6 +71,11 @@ def is_usual(name: str, role: str) -> bool:
     return (_stem(name) if role != "weight" else folded(name)) in (role, *USUAL[role])
 
 
+def is_relationship_type(name: str) -> bool:
+    """Whether this is how APOC or ``neo4j-admin import`` marks the type of a relationship."""
+    return name.partition(":")[0] == "_type" or name.upper().endswith(":TYPE")
+
+
 def has_usual_name(names: Sequence[str]) -> bool:
     """Whether any of these cells is what a column is usually called."""
     return not _WORDS.isdisjoint(map(_stem, names))
@@ -80,6 +83,10 @@ def has_usual_name(names: Sequence[str]) -> bool:
 
 def are_times(values: Collection[str]) -> bool:
     return bool(values) and all(map(_TIME.fullmatch, values))
+
+
+def values_of(sample: Sample, column: int) -> set[str]:
+    return {row[column].strip() for row in sample if column < len(row)} - {""}
 
 
 def listed(names: Sequence[str]) -> str:
@@ -110,8 +117,8 @@ def position(names: Sequence[str], wanted: str) -> int | None:
     return int(wanted) - 1 if re.fullmatch(r"\d{1,5}", wanted) and 0 < int(wanted) <= len(names) else None
 
 
-def choose(names: Sequence[str], role: str, options: ReadOptions, taken: Sequence[int] = ()) -> int | None:
-    """The column for the view or the weight: the one that is asked for, or one with a usual name."""
+def choose(names: Sequence[str], role: str, options: ReadOptions, taken: Collection[int] = ()) -> int | None:
+    """The column that is asked for in this role, or one with a usual name."""
     wanted = getattr(options, role)
     if wanted:
         found = position(names, wanted)
@@ -120,8 +127,12 @@ def choose(names: Sequence[str], role: str, options: ReadOptions, taken: Sequenc
         return found
     if wanted == "":
         return None
-    usual = [i for i, name in enumerate(names) if i not in taken and is_usual(name, role)]
-    usual = [i for i in usual if folded(names[i]) == role or names[i] == "_type"] or usual
+    free = {i: name for i, name in enumerate(names) if i not in taken}
+    usual = [i for i, name in free.items() if is_usual(name, role)]
+    usual = [i for i in usual if folded(names[i]) == role] or usual
+    if role == "view":
+        labels = [i for label in LABELS for i, name in free.items() if folded(name) == label]
+        usual = [i for i, name in free.items() if is_relationship_type(name)] or usual or labels[:1]
     if len(usual) > 1:
         raise InputError(
             f"the {role} could be any of {listed([names[i] for i in usual])}; choose with --{role} NAME "
@@ -132,62 +143,66 @@ def choose(names: Sequence[str], role: str, options: ReadOptions, taken: Sequenc
 
 def apoc_node_part(names: Sequence[str]) -> range:
     """APOC exports all as one table: _id and more about nodes, then _start, _end and more about edges."""
-    names = [name.strip() for name in names]
+    names = [name.strip().removesuffix(":id") for name in names]
     if not {"_id", "_start", "_end"} <= set(names):
         return range(0)
     node, ends = names.index("_id"), (names.index("_start"), names.index("_end"))
     return range(node, min(ends)) if node < min(ends) else range(max(ends) + 1, node + 1)
 
 
-def recognise(names: Sequence[str], options: ReadOptions, sample: Sequence[Sequence[str]]) -> Roles | None:
-    """The roles of a header's columns, or None if it lacks the ids. `sample` is a few of the rows below."""
+def id_space(name: str, mark: str = "(?:START_|END_)?ID") -> str | None:
+    """``Book`` for ``:END_ID(Book)``, "" for ``:END_ID``, and None for a column without such a mark."""
+    found = re.search(rf":{mark}(?:\((.*?)\))?(\{{.*\}})?\s*$", name[:200], re.IGNORECASE)
+    return found and (found[1] or "")
+
+
+def recognise(names: Sequence[str], options: ReadOptions, sample: Sample, pairs: bool = True) -> Roles | None:
+    """The roles of a header's columns, or None if it lacks the ids. `sample` is a few of the rows below.
+
+    `pairs` admits ids that are known only by the likeness of their two names.
+    """
     of_nodes = apoc_node_part(names)
     names = ["" if position in of_nodes else name for position, name in enumerate(names)]
-    if of_nodes and not (options.source or options.target or options.node or options.group):
+    if of_nodes and not options.ids:
         options = options.model_copy(update={"source": "_start", "target": "_end"})
-    roles = _ids(names, options, sample)
-    return roles and _with_view_and_weight(roles, names, options, sample)
-
-
-def _with_view_and_weight(
-    ids: Roles, names: Sequence[str], options: ReadOptions, sample: Sequence[Sequence[str]]
-) -> Roles:
-    roles = dict(ids)
+    if not (roles := _ids(names, options, sample, pairs)):
+        return None
     directions = [
         i
         for i, name in enumerate(names)
-        if folded(name) == "type" and sample and _values(sample, i) <= _DIRECTIONS
+        if folded(name) == "type" and sample and set(map(str.casefold, values_of(sample, i))) <= DIRECTIONS
     ]
     for role in ("view", "weight"):
-        found = choose(names, role, options, [*roles.values(), *directions])
-        if found is not None:
+        if (found := choose(names, role, options, [*roles.values(), *directions])) is not None:
             roles[role] = found
+    if options.view is None and (predicates := [i for i, n in enumerate(names) if _stem(n) == "predicate"]):
+        roles.setdefault("view", predicates[0])
     return roles
 
 
-def _values(sample: Sequence[Sequence[str]], column: int) -> set[str]:
-    return {row[column].strip().casefold() for row in sample if column < len(row)} - {""}
-
-
-def _ids(names: Sequence[str], options: ReadOptions, sample: Sequence[Sequence[str]]) -> Roles | None:
+def _ids(names: Sequence[str], options: ReadOptions, sample: Sample, pairs: bool) -> Roles | None:
     stems = [_stem(name) for name in names]
-    for pair in (EDGE, MEMBERSHIP):
-        asked = {role: position(names, wanted) for role in pair if (wanted := getattr(options, role))}
-        if asked:
-            return _completed(pair, asked, names, stems)
+    if options.ids:
+        return _completed(options.ids, names, stems)
+    marked = [
+        i for mark in ("START_ID", "END_ID") for i, n in enumerate(names) if id_space(n, mark) is not None
+    ]
+    if len(marked) == 2:  # Reader 1 is not book 1.
+        one_space = id_space(names[marked[0]]) == id_space(names[marked[1]])
+        return dict(zip(EDGE if one_space else MEMBERSHIP, marked, strict=True))
     period = None
     for ends in _ENDS:
         if set(ends) <= set(stems):
             roles = {role: _best(names, stems, [end], role) for role, end in zip(EDGE, ends, strict=True)}
-            if ends not in _PERIODS or not are_times(_values(sample, roles["source"])):
+            if ends not in _PERIODS or not are_times(values_of(sample, roles["source"])):
                 return roles
             period = period or roles
-    if ends_by_number := _numbered_pair(names, sample):
-        return ends_by_number
+    if pairs and (numbered := _numbered_pair(names, options, sample)):
+        return numbered
     kinds = {role: [role] if role in stems else USUAL[role] for role in MEMBERSHIP}
     if all(set(usual) & set(stems) for usual in kinds.values()):
         return {role: _best(names, stems, usual, role) for role, usual in kinds.items()}
-    return period
+    return (_matching_pair(names, sample) or period) if pairs else None
 
 
 def _best(names: Sequence[str], stems: list[str], usual: Sequence[str], role: str) -> int:
@@ -204,11 +219,10 @@ def _best(names: Sequence[str], stems: list[str], usual: Sequence[str], role: st
     return found[0]
 
 
-def _completed(
-    pair: tuple[str, str], asked: dict[str, int | None], names: Sequence[str], stems: list[str]
-) -> Roles | None:
+def _completed(asked: dict[str, str], names: Sequence[str], stems: list[str]) -> Roles | None:
     """With one of the two ids named, the other is the only column that is left, or has a usual name."""
-    roles = {role: found for role, found in asked.items() if found is not None}
+    pair = EDGE if asked.keys() & EDGE else MEMBERSHIP
+    roles = {role: at for role, wanted in asked.items() if (at := position(names, wanted)) is not None}
     if len(roles) < len(asked):
         return None
     for role in set(pair) - set(asked):
@@ -223,13 +237,48 @@ def _completed(
     return {role: roles[role] for role in pair}
 
 
-def _numbered_pair(names: Sequence[str], sample: Sequence[Sequence[str]]) -> Roles | None:
-    """``author1`` and ``author2``, or ``protein_a`` and ``protein_b``, unless the rows look the same."""
+def _numbered_pair(names: Sequence[str], options: ReadOptions, sample: Sample) -> Roles | None:
+    """``author1`` and ``author2``, or ``protein_a`` and ``protein_b``, unless they could be ids."""
     at = {folded(name): i for i, name in enumerate(names)}
     for name, source in at.items():
         stem, target = name[:-1], at.get(name[:-1] + {"1": "2", "a": "b"}.get(name[-1:], "?"))
-        if target is not None and len(stem) > 1 and stem.isalpha() and not {stem + "3", stem + "c"} & set(at):
-            below = _values(sample, source) | _values(sample, target)
-            if not any(re.fullmatch(rf"{stem}(\d+|[a-z])", folded(value)) for value in below):
-                return {"source": source, "target": target}
+        if target is None or not stem.isalpha() or {stem + "3", stem + "c"} & set(at):
+            continue
+        below = values_of(sample, source) | values_of(sample, target)
+        alike = any(re.fullmatch(rf"{stem}(\d+|[a-z])", folded(value)) for value in below)
+        # The genes ZOB1 and ZOB2 are spelt like the rows below them. The words gene1 and gene2 are not.
+        if stem not in ("v", "x", "id", "node", "gene", "protein", *USUAL["node"]) and not has_usual_name(
+            names
+        ):
+            alike = alike or _spelling(names[source]) in map(_spelling, below)
+        if options.header or not alike:
+            return {"source": source, "target": target}
     return None
+
+
+def _spelling(text: str) -> str:
+    return "capitals" if text.isupper() else re.sub(r"[^\W\d_]+", "a", re.sub(r"\d+", "1", text.strip()))
+
+
+def _matching_pair(names: Sequence[str], sample: Sample) -> Roles | None:
+    """``from_uid`` and ``to_uid``, or Cypher's ``a.name`` and ``b.name``: names that differ in one word."""
+    words = [re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name[:200]) for name in names[:50]]
+    found: dict[tuple[int, int], str] = {}
+    for (i, first), (j, second) in combinations(enumerate(words), 2):
+        differing = [(a.lower(), b.lower()) for a, b in zip(first, second, strict=False) if a != b]
+        if len(first) != len(second) or len(differing) != 1 or are_times(values_of(sample, i)):
+            continue
+        (ends,) = differing
+        returned = all(
+            re.fullmatch(rf"{e}\.\w+|\w*id\({e}\)", names[k].strip().lower())
+            for e, k in zip(ends, (i, j), strict=True)
+        )
+        if returned or ends in _ENDS or ends[::-1] in _ENDS:
+            found[(j, i) if ends[::-1] in _ENDS else (i, j)] = "".join(
+                w for w in first if w in second
+            ).lower()
+    ids = [pair for pair, rest in found.items() if rest.endswith(("id", "key"))]
+    named = [pair for pair, rest in found.items() if rest.endswith("name")]
+    sharing = [(i, j) for i, j in found if len(found) == 1 and values_of(sample, i) & values_of(sample, j)]
+    best = ids or named or sharing
+    return dict(zip(EDGE, best[0], strict=True)) if len(best) == 1 else None

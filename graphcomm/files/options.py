@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator
 
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -18,6 +18,8 @@ class ReadOptions(BaseModel):
     target: str | None = None
     node: str | None = None
     group: str | None = None
+    members: str | None = None
+    separator: str | None = Field(default=None, min_length=1)
     view: str | None = None
     weight: str | None = None
     header: bool | None = None
@@ -28,6 +30,22 @@ class ReadOptions(BaseModel):
     venues: list[str] | None = None
     years: Any = None
     max_group_size: int | None = None
+    _among_others: bool = PrivateAttr(False)
+
+    @property
+    def ids(self) -> dict[str, str]:
+        """The columns of ids that were asked for, by role."""
+        return {role: name for role in ("source", "target", "node", "group") if (name := getattr(self, role))}
+
+    @property
+    def among_others(self) -> bool:
+        """Whether other tables are read too, so that this one may just list their nodes."""
+        return self._among_others
+
+    def for_part(self, sheet: str | None, among_others: bool) -> "ReadOptions":
+        options = self.model_copy(update={"sheet": sheet and [sheet]})
+        options._among_others = among_others
+        return options
 
     @field_validator("sheet", "venues", mode="before")
     @classmethod

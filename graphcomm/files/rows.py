@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 UNNAMED_VIEW = "all"
 BATCH_ROWS = 1 << 16
+# Nodes need not be listed, so a line of text can ask for any number of them.
+MAX_UNLISTED_NODES = 10_000_000
 _REPORT_EVERY = 2_000_000
 
 
@@ -34,16 +36,25 @@ class Rows:
 
     Attributes:
         table: The categorical columns source and target, or node and group; the categorical column view,
-            whose categories include views that are declared but empty; and weight, if the file has one.
+            whose categories include views that are declared but empty; weight, if the file has one; and
+            time, as it is written, where the format has one.
         nodes: Nodes that the file declares. Some may be in no row.
         names: Display names by node id.
         notes: What was left out or assumed.
+        id_space: What ``neo4j-admin import`` calls the set of the nodes' ids.
+        only_nodes: The file is a table of nodes, which others link.
+        venues: All that a file of publications mentions, with "" for none.
+        is_batch: Databases export a bibliography in batches, whose venues are the same views.
     """
 
     table: pd.DataFrame
     nodes: Sequence[Hashable] = ()
     names: Mapping[Any, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    id_space: str | None = None
+    only_nodes: bool = False
+    venues: frozenset[str] = frozenset()
+    is_batch: bool = False
 
     @property
     def kind(self) -> Literal["edges", "memberships"]:
@@ -52,6 +63,11 @@ class Rows:
     @property
     def node_columns(self) -> list[str]:
         return ["source", "target"] if self.kind == "edges" else ["node"]
+
+    @property
+    def ids(self) -> set[Hashable]:
+        """All nodes, whether declared or in a row."""
+        return set(self.nodes).union(*(self.table[ids].cat.categories.tolist() for ids in self.node_columns))
 
     @property
     def views(self) -> list[str]:
@@ -69,6 +85,11 @@ class Rows:
         }
         return replace(self, table=table, nodes=[renamed.get(node, node) for node in self.nodes], names=names)
 
+    def named(self) -> "Rows":
+        """The same rows with the display names as ids, if those tell all nodes apart."""
+        distinct = len(set(self.names.values())) == len(self.nodes) and len(self.nodes) == len(self.ids)
+        return self.with_nodes(self.names) if distinct else self
+
     def graph(self, max_group_size: int | None = None) -> MultiViewGraph:
         if self.kind == "edges":
             graph = from_edges(self.table, nodes=self.nodes)
@@ -77,6 +98,32 @@ class Rows:
         nobody = np.empty(0, np.int32)
         views = {n: graph.views.get(n) or edge_view(n, (), nobody, nobody) for n in sorted(self.views)}
         return replace(graph, views=views, names=self.names).with_notes(self.notes)
+
+
+def one_view(n_rows: int) -> pd.Categorical:
+    return pd.Categorical.from_codes(np.zeros(n_rows, np.int8), [UNNAMED_VIEW])
+
+
+def without_unused(table: pd.DataFrame) -> pd.DataFrame:
+    """A table that has lost rows, without the ids and views that only they had."""
+    kept = {name: table[name].cat.remove_unused_categories() for name in table.select_dtypes("category")}
+    return table.assign(**kept).reset_index(drop=True) if len(table) else table
+
+
+def check_unlisted(declared: int, listed: int) -> None:
+    """Refuse a file that only claims a great number of nodes."""
+    if declared - listed > MAX_UNLISTED_NODES:
+        raise InputError(
+            f"it declares {declared:,} nodes, and the limit on those not listed is {MAX_UNLISTED_NODES:,}; "
+            "list them, or give the edges as a table"
+        )
+    memory.require(2 * memory.GRAPH.bytes(declared, 0), f"reading {declared:,} nodes")
+
+
+def numbered_nodes(count: int, listed: int) -> list[str]:
+    """The ids from 1 to `count`, of which the file mentions at most `listed`."""
+    check_unlisted(count, listed)
+    return list(map(str, range(1, count + 1)))
 
 
 def recoded(column: pd.Series, renamed: Mapping[Any, Hashable]) -> pd.Categorical:
@@ -120,13 +167,13 @@ class _Encoder:
 class Collector:
     """Gathers a file's rows, one by one or in batches, and remembers the line of each for errors.
 
-    `roles` names the columns: two of ids, then any of view and weight. An absent value is None.
+    `roles` names the columns: two of ids, then any of view, weight and time. An absent value is None.
     """
 
     def __init__(self, path: Path, roles: Iterable[str], unit: str = "line") -> None:
         self._path, self._roles, self._unit = path, list(roles), unit
-        self._encoders = {role: _Encoder() for role in self._roles if role != "weight"}
-        self._weights: list[pa.Array] = []
+        self._encoders = {role: _Encoder() for role in self._roles if role not in ("weight", "time")}
+        self._cells: dict[str, list[pa.Array]] = {"weight": [], "time": []}
         self._lines: list[Sequence[int] | np.ndarray] = []
         self._waiting: list[tuple[int | str | None, ...]] = []
         self.count = 0
@@ -144,7 +191,7 @@ class Collector:
                     f"{self._path}, {self._unit} {line}: there is no {role}; fill it in or delete the row"
                 )
         for role, values in zip(self._roles, columns, strict=True):
-            self._weights.append(values) if role == "weight" else self._encoders[role].add(values)
+            self._cells[role].append(values) if role in self._cells else self._encoders[role].add(values)
         if any(encoder.due for encoder in self._encoders.values()):
             self._encode()
         self._lines.append(lines)
@@ -161,13 +208,19 @@ class Collector:
         self._encode()
         table = pd.DataFrame({role: codes.finish() for role, codes in self._encoders.items()}, copy=False)
         if "view" not in table or (len(table) and table["view"].isna().all()):
-            table["view"] = pd.Categorical.from_codes(np.zeros(len(table), np.int8), [UNNAMED_VIEW])
+            table["view"] = one_view(len(table))
         known = set(table["view"].cat.categories)
         empty = [view for view in dict.fromkeys(views) if view not in known]
         table["view"] = table["view"].cat.add_categories(empty if empty or known else [UNNAMED_VIEW])
-        if any(len(cells) > cells.null_count for cells in self._weights):
-            cells = pa.chunked_array(self._weights)
-            table["weight"] = parse_weights(cells, decimal, point_is_usual, lambda row: self._at(table, row))
+        for role, chunks in self._cells.items():
+            if any(len(cells) > cells.null_count for cells in chunks):
+                cells = pa.chunked_array(chunks)
+                if role == "time":
+                    table[role] = pd.arrays.ArrowExtensionArray(cells)
+                else:
+                    table[role] = parse_weights(
+                        cells, decimal, point_is_usual, lambda row: self._at(table, row)
+                    )
         return table
 
     def _encode(self) -> None:

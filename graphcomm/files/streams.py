@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from graphcomm.errors import InputError
+from graphcomm.guards import memory
 
 # Real networks shrink 3 to 50 times. The first bytes are free, since a small file's ratio means nothing.
 MAX_EXPANSION = 250
@@ -100,6 +101,18 @@ class Text:
             self.line += 1
         return block
 
+    def start(self, size: int = MAX_LINE) -> str:
+        """The first characters, however they divide into lines."""
+        return self._stream.read(size)
+
+    def whole(self, bytes_per_character: int = 30) -> str:
+        """All the text, for a parser that cannot stream and takes so much memory."""
+        parts = []
+        while part := self._stream.read(MAX_LINE):
+            parts.append(part)
+            memory.require(len(parts) * MAX_LINE * bytes_per_character, f"reading {self.path}")
+        return "".join(parts)
+
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(f"{self.path}, line {line or self.line}: {message}")
 
@@ -112,13 +125,13 @@ class Text:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[Text]:
+def open_text(path: Path, encoding: str | None = None, errors: str = "strict") -> Iterator[Text]:
     """The file's text, whatever its line ends. The default is UTF-8, with or without a byte-order mark."""
     encoding = encoding or "utf-8-sig"
     try:
         with open_bytes(path) as stream:
             try:
-                decoded = io.TextIOWrapper(stream, encoding)
+                decoded = io.TextIOWrapper(stream, encoding, errors)
             except LookupError:
                 raise InputError(f"--encoding {encoding!r} is unknown; try utf-8, cp1252 or utf-16") from None
             yield Text(path, decoded)

@@ -15,7 +15,7 @@ from graphcomm.neo4j.selection import EVERY, view_of_type
 if TYPE_CHECKING:
     import pandas as pd
 
-    from graphcomm.files.networks.dblp import Publication
+    from graphcomm.files.bibliographies.dblp import Publication
     from graphcomm.files.rows import Rows
 
 

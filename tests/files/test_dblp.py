@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 import graphcomm as gcm
-from graphcomm.files.networks.dblp import Publication, publications
+from graphcomm.files.bibliographies.dblp import Publication, publications
 from tests.files.graphs import groups
 
 DBLP = """<?xml version="1.0" encoding="ISO-8859-1"?>

@@ -4,6 +4,7 @@ import networkx as nx
 import pytest
 
 import graphcomm as gcm
+from graphcomm.files.networks import markup
 from tests.files.graphs import edges
 
 
@@ -117,6 +118,19 @@ def test_layer_node_node_with_and_without_names(saved):
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 
 
+def test_elements_that_are_not_read_do_not_pile_up(saved, monkeypatch):
+    monkeypatch.setattr(markup, "MAX_HELD", 1 << 22)
+    edge, unknown = '<edge source="a" target="b"/>', "<x/>" * 500
+    assert gcm.read(saved("g.graphml", f"<graphml>{(unknown + edge) * 200}</graphml>")).n_edges == 1
+    for body in (
+        unknown * 200,
+        f"<graph>{edge}{unknown}</graph>" * 200,
+        f"<node id='a'>{unknown * 200}</node>",
+    ):
+        with pytest.raises(gcm.InputError, match="no node, edge or record"):
+            gcm.read(saved("g.graphml", f"<graphml>{body}</graphml>"))
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
@@ -132,7 +146,22 @@ LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("g.net", "*Vertices 999999999999\n", "the limit"),
         ("g.net", "a b\n", r"no \*Vertices"),
         ("g.mpx", "#EDGES\na,b\n", "line 2: an edge is written"),
-        ("g.edges", "1 2 1\n2 3 1\n3 4 1\n", "--source 1 --target 2 --weight 3"),
+        ("g.net", "*Vertices 2\n*Matrix\n0 1\n", "needs 2 rows of 2"),
+        ("g.net", "*Vertices 2\n*Matrix\n0\n1 1 0\n", "line 4: the matrix needs"),
+        ("g.net", "*Vertices 1\n1 a\n2 b\n", "one vertex more"),
+        ("g.net", "1 1 1 2 1\n", "without a heading"),
+        ("g.paj", "*Network n\n*Vertices 9999999\n" * 30, "declares 299,999,970 nodes"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate pattern general\n99999999 99999999 0\n", "the limit"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate pattern general\n3 3 999999999\n", "more than it holds"),
+        ("g.mtx", "%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n", "not a Matrix Market"),
+        ("out.g", "% sym dynamic\n1 2 +1 5\n1 2 -1 6\n", "removals"),
+        ("g.gml", "graph [ node [ id 1 ]\nedge [ source 1 ] ]", "line 2: there is no target"),
+        ("g.gml", "graph [ node [ id 1 ]", "ends before"),
+        ("g.gml", "graph [ ] graph [ ]", "second graph"),
+        ("g.json", '{"nodes": [],\n"links": [}', "line 2: this is not valid JSON"),
+        ("g.json", '{"nodes": [{"node": "a", "community": 0}]}', "has no edges"),
+        ("g.json", "[" * 5000, "nests too deeply"),
+        ("g.sif", "a b\n", "line 1: a line is one node"),
         ("g.xlsx", "a,b", "not a workbook"),
         ("g.parquet", "a,b", "not a Parquet"),
         ("g.docx", "a,b", "--format"),

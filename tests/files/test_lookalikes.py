@@ -39,24 +39,18 @@ def test_what_psql_prints(saved):
     assert edges(gcm.read(saved("t.txt", text))) == {("all", "a", "b"): 2}
 
 
-def test_a_time_is_a_weight_only_on_request(saved):
-    path = saved("t.txt", "1 2 1082040961\n")
-    with pytest.raises(gcm.InputError, match="a time or a weight"):
-        gcm.read(path)
-    assert edges(gcm.read(path, weight="")) == {("all", "1", "2"): 1}
-    assert edges(gcm.read(path, weight=3)) == {("all", "1", "2"): 1082040961}
-    assert edges(gcm.read(path, view=3)) == {("1082040961", "1", "2"): 1}
-
-
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
         ("t.csv", "source,target\n1.23457E+15,5\n", "a spreadsheet has rounded"),
-        ("t.csv", "author,paper\nA; B,p1\nB; C,p2\n", "give each member a row"),
-        ("t.csv", ",u,v,w\nu,0,1,1\nv,1,0,0\nw,1,0,0\n", "it is a matrix"),
         ("t.csv", ",who,whom\n0,a,b\n1,c,d\n", "its columns are '', 'who', 'whom'"),
-        ("t.txt", "%%MatrixMarket matrix coordinate pattern general\n4 4 1\n2 1\n", "Matrix Market"),
         ("t.txt", "a b {}\nauthor 1 author 2 {}\n", "line 2.*if ids hold spaces"),
+        ("t.csv", ",a,b,c\n0,5,6,2\n1,6,7,3\n2,5,7,1\n", "its columns are"),
+        ("t.txt", "Oslo Bern\nOslo San Remo\n", "If ids hold spaces"),
+        ("t.txt", "Ann Lee Bo Day\nBo Day Cy Fox\n", "does not show which is which"),
+        ("t.txt", "a b c\nb c a\na c b\n", "does not show which is which"),
+        ("t.txt", "4 5\n1 2\n2 3\n1 3\n3 0\n0 1\n", "could count the nodes and edges"),
+        ("t.csv", ",a,b,c\na,0,1,1\nb,1,0\nc,1,0,0\n", "line 3: a row of this matrix"),
         ("t.xls", "", "save it as .xlsx"),
     ],
 )

@@ -48,6 +48,35 @@ def test_files_that_number_their_nodes_afresh_are_matched_by_name(saved):
     assert gcm.read(numbered("x", "ab"), numbered("y", "ab")).nodes == ["n0", "n1"]
 
 
+@pytest.mark.parametrize("link", ["1,2", "Ann,Bo"])
+def test_a_table_of_nodes_is_matched_by_id_or_by_name(saved, link):
+    graph = gcm.read(
+        saved("e.csv", f"Source,Target\n{link}\n"), saved("n.csv", "Id,Label\n1,Ann\n2,Bo\n3,Cy\n")
+    )
+    assert [graph.names.get(node, node) for node in graph.nodes] == ["Ann", "Bo", "Cy"]
+    assert list(graph.views) == ["all"]
+
+
+def test_a_table_that_is_not_about_the_nodes_is_refused(saved):
+    for text in ("id,who,whom\na,x,y\n", "id,name\nx,y\n", "name,friend\na,b\na,c\n"):
+        with pytest.raises(gcm.InputError, match="--source and --target"):
+            gcm.read(saved("e.csv", PLAIN), saved("other.csv", text))
+
+
+def test_the_id_spaces_of_a_neo4j_import_stay_apart(saved):
+    files = {
+        "readers": "id:ID(Reader),name,:LABEL\n1,Ann,Reader\n9,Cy,Reader\n",
+        "shops": ":ID(Shop),name\n1,Corner\n",
+        "knows": "a:START_ID(Reader),b:END_ID(Reader),type,how:TYPE\n1,2,old,KNOWS\n",
+        "cites": ":START_ID(Book),:END_ID(Book)\n1,2\n",
+        "visits": ":START_ID(Reader),:END_ID(Shop)\n1,1\n2,1\n",
+    }
+    graph = gcm.read([saved(f"{name}.csv", text) for name, text in files.items()])
+    assert edges(graph) == {("KNOWS", "Reader:1", "Reader:2"): 1, ("cites", "Book:1", "Book:2"): 1}
+    assert groups(graph)["visits"] == [["Reader:1", "Reader:2"]]
+    assert (len(graph.nodes), graph.names) == (5, {"Reader:1": "Ann", "Reader:9": "Cy"})
+
+
 @pytest.mark.parametrize(
     ("paths", "message"),
     [

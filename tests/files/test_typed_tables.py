@@ -1,6 +1,7 @@
 """Excel and Parquet."""
 
 import gzip
+from uuid import UUID
 
 import openpyxl
 import pyarrow as pa
@@ -8,7 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import graphcomm as gcm
-from tests.files.graphs import edges
+from graphcomm.files.tables import xlsx
+from tests.files.graphs import edges, groups
 
 HEADER = ["source", "target", "weight"]
 
@@ -87,6 +89,46 @@ def test_a_stray_cell_in_the_far_corner_is_refused(workbook):
     book.save(path)
     with pytest.raises(gcm.InputError, match="stray cells"):
         gcm.read(path)
+
+
+def test_the_limit_on_cells_holds_for_the_whole_workbook(workbook, monkeypatch):
+    monkeypatch.setattr(xlsx, "MAX_CELLS", 5)
+    with pytest.raises(gcm.InputError, match="takes the workbook past the limit"):
+        gcm.read(workbook(a=[["x"]] * 3, b=[["x"]] * 3))
+
+
+def test_sheets_of_nodes_and_matrices(workbook):
+    graph = gcm.read(workbook(Nodes=[["Id", "Label"], [1, "Ann"], [3, "Cy"]], Edges=[HEADER, [1, 2, 1]]))
+    assert (graph.nodes, graph.names, list(graph.views)) == (
+        ["1", "2", "3"],
+        {"1": "Ann", "3": "Cy"},
+        ["all"],
+    )
+    rows = [
+        ["Ties"],
+        [None, None, "a", "b", "c"],
+        [None, "a", 0, 1.5],
+        [None, "b", 1.5, 0, 2],
+        [None, "c", 0, 2],
+    ]
+    assert edges(gcm.read(workbook(Data=rows))) == {("all", "a", "b"): 1.5, ("all", "b", "c"): 2}
+
+
+def test_a_folder_of_parquet_files(tmp_path):
+    table = pa.table({"source": [1, 2], "target": [2, 3], "layer": ["calls", "mail"]})
+    pq.write_to_dataset(table, folder := tmp_path / "edges", partition_cols=["layer"])
+    (folder / "_SUCCESS").touch()
+    assert edges(gcm.read(folder)) == {("calls", 1, 2): 1, ("mail", 2, 3): 1}
+    pq.write_table(pa.table({"id": [1]}), folder / "nodes.parquet")
+    with pytest.raises(gcm.InputError, match="different columns"):
+        gcm.read(folder)
+
+
+def test_parquet_uuids_lists_and_far_dates(parquet):
+    a, b = (pa.array([UUID(int=n).bytes], pa.binary(16)) for n in (1, 2))
+    far = pa.array([2**60], pa.timestamp("us"))
+    assert gcm.read(parquet(source=a, target=b, seen=far)).nodes == [str(UUID(int=n)) for n in (1, 2)]
+    assert groups(gcm.read(parquet(members=[["a, b", "c"], None]))) == {"all": [["a, b", "c"]]}
 
 
 def test_parquet_keeps_integers_and_reads_null_as_a_missing_weight(parquet, saved):

@@ -47,7 +47,7 @@ def load(
     A load that would change a stored value is refused with exit code 3, and loads nothing.
     """
     from graphcomm.files import format_of, read_rows
-    from graphcomm.files.networks.dblp import publications
+    from graphcomm.files.bibliographies.dblp import publications
     from graphcomm.neo4j.load import Names, load_publications, load_rows
     from graphcomm.neo4j.merging import KEY
 

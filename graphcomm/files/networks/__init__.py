@@ -1,1 +1,1 @@
-"""Formats made for networks: GraphML, GEXF, Pajek, NetworkX's edge lists, multinet and DBLP."""
+"""Formats made for networks: GraphML, GEXF, GML, JSON, Pajek, Matrix Market, multinet, SIF and edge lists."""

@@ -1,42 +1,78 @@
-"""Which of an edge's attributes are its view and its weight."""
+"""Rows from formats whose nodes and edges carry attributes by name."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from graphcomm.errors import InputError
 from graphcomm.files import columns
 from graphcomm.files.errors import naming
 from graphcomm.files.options import ReadOptions
-from graphcomm.files.rows import UNNAMED_VIEW
+from graphcomm.files.rows import UNNAMED_VIEW, Collector, Rows
+from graphcomm.files.views import confirm_views
+
+CHANGING = "\0"  # in place of an attribute's several values over time
+MAX_ATTRIBUTES = 1000
 
 
-class EdgeAttributes:
-    """Picks the view and the weight among attributes that may turn up at any point in the file."""
+class Item(NamedTuple):
+    """A node, with its one id, or an edge, with two. An id that is absent is ""."""
 
-    def __init__(self, path: Path, options: ReadOptions) -> None:
-        self._path, self._options = path, options
-        self._seen: dict[str, None] = {}
-        self._chosen: dict[str, str] = {}
+    line: int
+    ids: tuple[str, ...]
+    values: dict[str, str]
 
-    def view_and_weight(self, values: dict[str, str]) -> tuple[str, str | None]:
-        if not values.keys() <= self._seen.keys():
-            self._seen.update(dict.fromkeys(values))
-            self._choose(final=False)
-        view, weight = (values.get(self._chosen.get(role, ""), "").strip() for role in ("view", "weight"))
-        return view or UNNAMED_VIEW, weight or None
 
-    def notes(self) -> tuple[str, ...]:
-        self._choose(final=True)
-        return columns.describe(self._path, self._chosen, self._seen, "edge attribute")
+def read_items(
+    path: Path, items: Callable[[], Iterable[Item]], options: ReadOptions, unit: str = "line"
+) -> Rows:
+    """Attributes may turn up at any point. If a better one for the view does, `items` is called again."""
+    seen: dict[str, None] = {}
+    chosen: dict[str, str] = {}
+    while True:
+        nodes: dict[str, str] = {}
+        collector = Collector(path, ("source", "target", "view", "weight"), unit)
+        for line, ids, values in items():
+            if len(ids) == 1:
+                if not ids[0]:
+                    raise InputError(f"{path}, {unit} {line}: this node has no id")
+                by_name = {
+                    name.casefold(): value.strip() for name, value in values.items() if value != CHANGING
+                }
+                nodes[ids[0]] = next(
+                    filter(None, map(by_name.get, columns.DISPLAY)), nodes.get(ids[0], ids[0])
+                )
+                continue
+            if not values.keys() <= seen.keys():
+                seen.update(dict.fromkeys(values))
+                earlier, chosen = chosen, _choose(path, list(seen), options, final=False)
+                if not earlier.items() <= chosen.items():
+                    break
+            view, weight = (values.get(chosen.get(role, CHANGING), "").strip() for role in ("view", "weight"))
+            if CHANGING in (view, weight):
+                role = "view" if view == CHANGING else "weight"
+                raise InputError(
+                    f"{path}, {unit} {line}: this edge's {role} changes over time; export one period, "
+                    f"or pass --{role} '' to read none"
+                )
+            collector.add(line, ids[0] or None, ids[1] or None, view or UNNAMED_VIEW, weight or None)
+        else:
+            break
+    chosen = _choose(path, list(seen), options, final=True)
+    table = collector.finish(decimal=options.decimal)
+    notes = confirm_views(path, table, chosen, options)
+    names = {node: name for node, name in nodes.items() if name != node}
+    return Rows(table, list(nodes), names, columns.describe(path, chosen, seen, "edge attribute") + notes)
 
-    def _choose(self, *, final: bool) -> None:
-        names = list(self._seen)
+
+def _choose(path: Path, names: list[str], options: ReadOptions, *, final: bool) -> dict[str, str]:
+    chosen = {}
+    with naming(path):
+        if len(names) > MAX_ATTRIBUTES:
+            raise InputError(f"its edges have more than {MAX_ATTRIBUTES:,} attributes, which is the limit")
         for role in ("view", "weight"):
-            wanted = getattr(self._options, role)
-            with naming(self._path):
-                if wanted and not final and columns.position(names, wanted) is None:
-                    continue
-                found = columns.choose(names, role, self._options)
-                if found is not None and self._chosen.setdefault(role, names[found]) != names[found]:
-                    raise InputError(
-                        f"the {role} could be {self._chosen[role]!r} or {names[found]!r}; use --{role}"
-                    )
+            wanted = getattr(options, role)
+            awaited = wanted and not final and columns.position(names, wanted) is None
+            if not awaited and (found := columns.choose(names, role, options)) is not None:
+                chosen[role] = names[found]
+    return chosen

@@ -5,11 +5,12 @@ NetworkX's own reader cuts an id at ``#``, and cannot read back the ``np.float64
 
 import ast
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from graphcomm.files.networks.attributes import EdgeAttributes
+from graphcomm.files.networks.attributes import Item, read_items
 from graphcomm.files.options import ReadOptions
-from graphcomm.files.rows import Collector, Rows
+from graphcomm.files.rows import Rows
 from graphcomm.files.streams import open_text
 
 _EDGE = re.compile(r"(.+?)([ \t,;|])(\{(?:'.*)?\})\s*")
@@ -22,8 +23,10 @@ def is_edgelist(lines: list[str]) -> bool:
 
 
 def read_edgelist(path: Path, options: ReadOptions) -> Rows:
-    attributes = EdgeAttributes(path, options)
-    collector = Collector(path, ("source", "target", "view", "weight"))
+    return read_items(path, lambda: _items(path, options), options)
+
+
+def _items(path: Path, options: ReadOptions) -> Iterator[Item]:
     with open_text(path, options.encoding) as text:
         for line in text:
             if line.isspace() or line.startswith("# "):
@@ -36,13 +39,12 @@ def read_edgelist(path: Path, options: ReadOptions) -> Rows:
                     "expected two ids and a dictionary, as in a b {'weight': 2}; "
                     "if ids hold spaces, write the file with a tab as its delimiter"
                 )
-            collector.add(text.line, *ends, *attributes.view_and_weight(values))
-    return Rows(collector.finish(), notes=attributes.notes())
+            yield Item(text.line, tuple(ends), values)
 
 
 def _values(dictionary: str) -> dict[str, str] | None:
     try:
         values = ast.literal_eval(_NUMPY_SCALAR.sub(r"\1", dictionary))
         return {str(name): str(value) for name, value in values.items() if value is not None}
-    except (ValueError, TypeError, SyntaxError, AttributeError, RecursionError):
+    except (ValueError, TypeError, SyntaxError, AttributeError, MemoryError, RecursionError):
         return None

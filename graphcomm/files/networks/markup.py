@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from html.entities import name2codepoint
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from lxml import etree
 
@@ -11,6 +11,7 @@ from graphcomm.errors import InputError
 from graphcomm.files.streams import open_bytes
 
 Element = Any  # lxml ships no types
+MAX_HELD = 128 << 20  # bytes of memory for what has been parsed and not discarded
 
 
 class _CharacterEntities(etree.Resolver):
@@ -26,6 +27,30 @@ class _CharacterEntities(etree.Resolver):
         return self.resolve_string("".join(f'<!ENTITY {n} "&#{name2codepoint[n]};">' for n in names), context)
 
 
+class _Bounded:
+    """Hands a stream to the parser, and refuses once elements that nobody reads have piled up."""
+
+    def __init__(self, path: Path, stream: IO[bytes]) -> None:
+        self._path, self._stream, self._held = path, stream, 0
+        self.root: Element = None
+
+    def read(self, size: int) -> bytes:
+        if self._held > 2 * MAX_HELD:
+            self._held = self._held if self.root is None else _memory(etree.tostring(self.root))
+            if self._held > MAX_HELD:
+                raise InputError(
+                    f"{self._path} has more than {MAX_HELD >> 20} MiB of XML in memory that is no node, "
+                    "edge or record, which is the limit; remove those elements"
+                )
+        self._held += _memory(data := self._stream.read(size))
+        return data
+
+
+def _memory(xml: bytes) -> int:
+    """About what libxml2 takes for this text, its elements and their attributes."""
+    return len(xml) + 200 * (xml.count(b"<") + xml.count(b"=") + xml.count(b"&"))
+
+
 def elements(path: Path, tags: Sequence[str] | None, event: str = "end") -> Iterator[Element]:
     """Each element with one of `tags`, in any namespace. Call `discard` on those that are done with.
 
@@ -33,7 +58,7 @@ def elements(path: Path, tags: Sequence[str] | None, event: str = "end") -> Iter
     """
     with open_bytes(path) as stream:
         parser = etree.iterparse(
-            stream,
+            bounded := _Bounded(path, stream),
             events=(event,),
             tag=tags and [f"{{*}}{tag}" for tag in tags],
             load_dtd=True,
@@ -45,6 +70,8 @@ def elements(path: Path, tags: Sequence[str] | None, event: str = "end") -> Iter
         parser.resolvers.add(_CharacterEntities(path))
         try:
             for _, element in parser:
+                if bounded.root is None:
+                    bounded.root = element.getroottree()
                 yield element
         except etree.XMLSyntaxError as error:
             raise _malformed(path, error, parser.error_log) from None

@@ -36,7 +36,9 @@ def read_multinet(path: Path, options: ReadOptions) -> Rows:
             elif section == "LAYERS":
                 layers.append(cells[0])
             elif section == "EDGE ATTRIBUTES" and len(cells) > 1:
-                attributes.append((cells[0] if len(cells) > 2 else None, cells[-2]))
+                *owners, name, _ = list(filter(None, cells)) if all(cells[:2]) else ["", ""]
+                if len(set(owners)) < 2:  # The rest belong to edges between layers.
+                    attributes.append((owners[0] if owners else None, name))
     names = list(dict.fromkeys(name for _, name in attributes))
     with naming(path):
         chosen = columns.choose(names, "weight", options)
@@ -62,7 +64,13 @@ def read_multinet(path: Path, options: ReadOptions) -> Rows:
                 weight_at[layer] = _position(attributes, layer, roles.get("weight"))
             at = weight_at[layer]
             weight = values[at] if at is not None and at < len(values) else ""
-            collector.add(text.line, source, target, layer if by_layer else UNNAMED_VIEW, weight or None)
+            collector.add(
+                text.line,
+                source,
+                target,
+                layer if by_layer else UNNAMED_VIEW,
+                weight if weight not in ("", "NA") else None,
+            )
     notes = columns.describe(path, roles, names, "edge attribute")
     if between:
         notes += (f"{path.name}: left out {between:,} edges between layers",)
@@ -86,5 +94,5 @@ def _records(text: Text, options: ReadOptions) -> Iterator[tuple[str, list[str]]
                 yield section, [heading[2]]
         elif line.startswith("#") and (options.delimiter or ",") not in line and line[1:].isupper():
             raise text.error(f"the section {line[:40]} is not one that is read; delete it")
-        elif line and not line.startswith(("--", "# ")):
+        elif line.strip(",") and not line.startswith(("--", "# ")):
             yield section, [cell.strip() for cell in next(split([line], options.delimiter or ","))]

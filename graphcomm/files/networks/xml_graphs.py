@@ -2,47 +2,41 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from graphcomm.errors import InputError
-from graphcomm.files import columns
 from graphcomm.files.networks import markup
-from graphcomm.files.networks.attributes import EdgeAttributes
+from graphcomm.files.networks.attributes import CHANGING, Item, read_items
 from graphcomm.files.options import ReadOptions
-from graphcomm.files.rows import Collector, Rows
+from graphcomm.files.rows import Rows
 
-
-class _Item(NamedTuple):
-    """A node or an edge, with its attributes by name."""
-
-    element: markup.Element
-    values: dict[str, str]
+_Found = Iterator[tuple[markup.Element, dict[str, str]]]  # nodes and edges, with their attributes by name
 
 
 def read_graphml(path: Path, options: ReadOptions) -> Rows:
-    return _read(path, options, "graphml")
+    return read_items(path, lambda: items(path, "graphml"), options)
 
 
 def read_gexf(path: Path, options: ReadOptions) -> Rows:
-    return _read(path, options, "gexf")
+    return read_items(path, lambda: items(path, "gexf"), options)
 
 
-def items(path: Path, root: str) -> Iterator[_Item]:
+def items(path: Path, root: str) -> Iterator[Item]:
     """The nodes and edges of a file whose root element should be `root`: graphml or gexf."""
     if (found := markup.root_name(path)) != root:
         raise InputError(f"{path} starts with <{found}>, not <{root}>; name its --format")
-    for item in {"graphml": _graphml_items, "gexf": _gexf_items}[root](path):
-        yield item
-        markup.discard(item.element)
+    for element, values in {"graphml": _graphml_items, "gexf": _gexf_items}[root](path):
+        ids = ("source", "target") if markup.name_of(element) == "edge" else ("id",)
+        yield Item(element.sourceline, tuple(element.get(name, "") for name in ids), values)
+        markup.discard(element)
 
 
-def _graphml_items(path: Path) -> Iterator[_Item]:
+def _graphml_items(path: Path) -> _Found:
     names: dict[str, str] = {}
     defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
     for element in markup.elements(path, ("key", "node", "edge", "hyperedge")):
         kind = markup.name_of(element)
         if kind == "key":
-            name = names[element.get("id")] = element.get("attr.name") or element.get("id")
+            name = names[element.get("id")] = element.get("attr.name") or element.get("id", "")
             for scope in defaults:
                 if element.get("for", "all") in (scope, "all") and (
                     default := element.findtext("{*}default")
@@ -61,51 +55,26 @@ def _graphml_items(path: Path) -> Iterator[_Item]:
                     values["label"] = label
             if kind == "edge" and "label" in element.attrib:  # APOC's relationship type
                 values["_type"] = element.get("label")
-            yield _Item(element, values)
+            yield element, values
 
 
-def _gexf_items(path: Path) -> Iterator[_Item]:
+def _gexf_items(path: Path) -> _Found:
     names: dict[tuple[str, str], str] = {}
     defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
     for element in markup.elements(path, ("attribute", "node", "edge")):
         kind = markup.name_of(element)
         if kind == "attribute":
-            scope = element.getparent().get("class", "node")
-            name = names[scope, element.get("id")] = element.get("title") or element.get("id")
+            scope = parent.get("class", "node") if (parent := element.getparent()) is not None else ""
+            key = element.get("id", "")
+            # Gephi gives the weight over time an attribute, and titles it Weight.
+            name = names[scope, key] = key if key == "weight" else element.get("title") or key
             if scope in defaults and (default := element.findtext("{*}default")):
                 defaults[scope][name] = default
         else:
             values = defaults[kind] | {k: v for k, v in element.items() if k in ("label", "weight", "kind")}
-            for listing in element.iterchildren("{*}attvalues"):
-                for value in listing:
-                    key = value.get("for") or value.get("id", "")
-                    name = names.get((kind, key), key)
-                    if name == "weight" and value.get("start", value.get("timestamp")) and len(listing) > 1:
-                        _refuse_spells(path, value, key)
-                    values[name] = value.get("value", "")
-            yield _Item(element, values)
-
-
-def _refuse_spells(path: Path, value: markup.Element, key: str) -> None:
-    if sum(other.get("for") == key for other in value.getparent()) > 1:
-        raise InputError(
-            f"{path}, line {value.sourceline}: this edge's weight changes over time; export one period"
-        )
-
-
-def _read(path: Path, options: ReadOptions, root: str) -> Rows:
-    nodes: dict[str, str] = {}
-    attributes = EdgeAttributes(path, options)
-    collector = Collector(path, ("source", "target", "view", "weight"))
-    for element, values in items(path, root):
-        if markup.name_of(element) == "edge":
-            view, weight = attributes.view_and_weight(values)
-            ends = element.get("source") or None, element.get("target") or None
-            collector.add(element.sourceline, *ends, view, weight)
-        elif node := element.get("id"):
-            by_name = {name.casefold(): value.strip() for name, value in values.items()}
-            nodes[node] = next(filter(None, map(by_name.get, columns.DISPLAY)), node)
-        else:
-            raise InputError(f"{path}, line {element.sourceline}: this node has no id")
-    names = {node: name for node, name in nodes.items() if name != node}
-    return Rows(collector.finish(decimal=options.decimal), list(nodes), names, attributes.notes())
+            given: dict[str, str] = {}
+            for value in element.iterfind("{*}attvalues/*"):
+                key, text = value.get("for") or value.get("id", ""), value.get("value", "")
+                name = names.get((kind, key), key)
+                given[name] = text if given.get(name, text) == text or kind == "node" else CHANGING
+            yield element, values | given

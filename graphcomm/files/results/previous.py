@@ -134,9 +134,9 @@ def _from_json(path: Path) -> tuple[_Columns, dict[str, Any]]:
 
 def _from_xml(path: Path) -> tuple[_Columns, dict[str, Any]]:
     records = [
-        {"node": element.get("id"), **values}
-        for element, values in xml_graphs.items(path, markup.root_name(path))
-        if markup.name_of(element) == "node" and values.keys() - {"label"}
+        {"node": ids[0], **values}
+        for _, ids, values in xml_graphs.items(path, markup.root_name(path))
+        if len(ids) == 1 and values.keys() - {"label"}
     ]
     return _from_records(records), {}
 

@@ -1,6 +1,8 @@
 """The rows of a table as people keep it: padded cells, empty rows, repeated headers, a total at the foot."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import islice
 from pathlib import Path
@@ -12,19 +14,23 @@ import pyarrow.compute as pc
 
 from graphcomm.errors import InputError
 from graphcomm.files import columns
-from graphcomm.files.rows import BATCH_ROWS, Collector, Rows
-from graphcomm.files.tables.layout import Head, Layout, filled
+from graphcomm.files.columns import Sample
+from graphcomm.files.options import ReadOptions
+from graphcomm.files.rows import BATCH_ROWS, Collector, Rows, without_unused
+from graphcomm.files.tables.layout import Layout, filled, is_comment
 from graphcomm.files.tables.spelling import with_one_spelling
+from graphcomm.files.views import confirm_views
 
 # The line of each row, and the text of the `wanted` columns.
 Batch = tuple[Sequence[int] | np.ndarray, list[pa.Array]]
-_NOT_AN_ID = r"(?i)^([#%]|```|[-=_+ ]{3,}$|\(\d+ rows?\)$|(grand |sub)?totals?:?$|sum:?$)"
+_TOTAL = r"(?i)^((grand |sub)?totals?|sum):?$"
+_NOT_AN_ID = r"^([#%]|```|[-=_+ ]{3,}$|\(\d+ rows?\)$)"
 
 
 class Table:
     """Turns batches of a table's cells into :class:`Rows`."""
 
-    def __init__(self, path: Path, head: Head, layout: Layout, unit: str = "line") -> None:
+    def __init__(self, path: Path, head: Sample, layout: Layout, unit: str = "line") -> None:
         self._path, self._layout = path, layout
         self._collector = Collector(path, layout.roles, unit)
         self._node_columns = _apoc_node_columns(layout.names)
@@ -35,12 +41,20 @@ class Table:
 
     def batches(self, rows: Iterable[tuple[int, Sequence[str]]]) -> Iterator[Batch]:
         """Batches from numbered rows. A short row has empty cells at its end."""
-        picked = ((line, *(row[i] if i < len(row) else "" for i in self.wanted)) for line, row in rows)
+        picked = (
+            (line, *(row[i] if i < len(row) else "" for i in self.wanted))
+            for line, row in rows
+            if not self._passed_over(row)
+        )
         while batch := list(islice(picked, BATCH_ROWS)):
             lines, *cells = zip(*batch, strict=True)
             yield np.array(lines), [pa.array(column, pa.string()) for column in cells]
 
-    def read(self, batches: Iterable[Batch], decimal: str | None, point_is_usual: bool = True) -> Rows:
+    def _passed_over(self, row: Sequence[str]) -> bool:
+        self.left_out += (found := is_comment(row, self.width))
+        return found
+
+    def read(self, batches: Iterable[Batch], options: ReadOptions, point_is_usual: bool = True) -> Rows:
         n_roles = len(self._layout.roles)
         for lines, padded in batches:
             cells = [_trimmed(column) for column in padded]
@@ -52,14 +66,17 @@ class Table:
                 lines = np.asarray(lines)[kept.to_numpy(zero_copy_only=False)]
                 cells = [column.filter(kept) for column in cells]
             self._collector.extend(lines, cells[:n_roles])
-        table = self._collector.finish(decimal=decimal, point_is_usual=point_is_usual)
+        table = self._collector.finish(decimal=options.decimal, point_is_usual=point_is_usual)
+        if _ends_in_total(table):
+            self.left_out += 1
+            table = without_unused(table[:-1])
         names = {node: name for node, name in self._nodes.items() if name}
-        notes = () if self._node_columns else self._layout.describe(self._path)
+        rows = described(self._path, table, self._layout, options, quietly=bool(self._node_columns))
+        notes = rows.notes
         if self.left_out:
-            rows = "row" if self.left_out == 1 else "rows"
-            notes += (f"{self._path.name}: left out {self.left_out:,} {rows} of titles, comments or totals",)
-        _refuse_lists(self._path, table)
-        return with_one_spelling(self._path, Rows(table, list(self._nodes), names, notes))
+            count = f"{self.left_out:,} row{'s' * (self.left_out > 1)}"
+            notes += (f"{self._path.name}: left out {count} of titles, comments or totals",)
+        return with_one_spelling(self._path, replace(rows, nodes=list(self._nodes), names=names, notes=notes))
 
     def _not_data(self, cells: list[pa.Array]) -> pa.Array:
         """Empty rows, and those that count as left out: repeated headers, rules, comments and totals."""
@@ -71,9 +88,14 @@ class Table:
             again = pc.and_(pc.equal(pc.utf8_ltrim(first, "\ufeff"), names[0]), pc.equal(second, names[1]))
             aside = pc.or_(aside, again)
         aside = aside.fill_null(False)
-        if first.null_count or second.null_count:
-            remark = pc.match_substring_regex(pc.coalesce(*cells), _NOT_AN_ID).fill_null(False)
-            aside = pc.or_(aside, pc.and_(remark, pc.or_(first.is_null(), second.is_null())))
+        # A total lacks an id or a view, unless it is the last row, which `_ends_in_total` judges.
+        needed = [
+            c for role, c in zip(self._layout.roles, cells, strict=True) if role not in ("weight", "time")
+        ]
+        for pattern, parts in ((_NOT_AN_ID, cells[:2]), (_TOTAL, needed)):
+            if any(part.null_count for part in parts):
+                remark = pc.match_substring_regex(pc.coalesce(*cells), pattern).fill_null(False)
+                aside = pc.or_(aside, pc.and_(remark, reduce(pc.or_, (part.is_null() for part in parts))))
         self.left_out += aside.true_count
         return pc.or_(aside, reduce(pc.and_, (column.is_null() for column in cells)))
 
@@ -82,15 +104,40 @@ class Table:
         self._nodes.update(zip(ids.drop_null().to_pylist(), name.to_pylist(), strict=True))
 
 
-def _refuse_lists(path: Path, table: pd.DataFrame) -> None:
+def described(
+    path: Path, table: pd.DataFrame, layout: Layout, options: ReadOptions, quietly: bool = False
+) -> Rows:
+    """The rows of a table that has been read, once its content has confirmed what its header suggested."""
+    read = {role: layout.names[at] for role, at in layout.roles.items()}
+    _refuse_lists(path, table, read)
+    notes = confirm_views(path, table, read, options)
+    if not quietly:
+        notes = columns.describe(path, read, layout.names) + notes
+    return Rows(table, notes=notes, id_space=columns.id_space(next(iter(read.values()))))
+
+
+def _ends_in_total(table: pd.DataFrame) -> bool:
+    """Total is also a company, so the last row must hold a count or the sum of those above."""
+    if len(table) < 2 or not re.match(_TOTAL, str(table.iat[-1, 0])):
+        return False
+    (first, second), above = table.iloc[-1, :2], table[:-1]
+    if (above.iloc[:, :2] == first).any(axis=None):
+        return False
+    ids = above.iloc[:, 1]
+    totals = [len(above), ids.nunique(), pd.to_numeric(ids.astype(object), errors="coerce").sum()]
+    summed = "weight" in table and np.isclose(table["weight"].iat[-1], above["weight"].sum())
+    return bool(summed or first == second or pd.to_numeric(second, errors="coerce") in totals)
+
+
+def _refuse_lists(path: Path, table: pd.DataFrame, read: dict[str, str]) -> None:
     """A row per paper, with all its authors in one cell, would link nobody."""
     if "group" in table and len(table["group"].cat.categories) == len(table):
-        members = table["node"].cat.categories
+        members = table["node"].cat.categories.astype(str)
         lists = members[members.str.contains("[;,|]| and ")]
         if len(lists):
             raise InputError(
                 f"{path}: no group has two rows, and {lists[0][:60]!r} looks like a list of members; "
-                "give each member a row"
+                f"pass --members {read['node']!r} --group {read['group']!r}"
             )
 
 
@@ -108,5 +155,6 @@ def _trimmed(cells: pa.Array) -> pa.Array:
 
 def _apoc_node_columns(names: list[str]) -> list[int]:
     """The column of the nodes' ids, and those of their names."""
-    at = {columns.folded(names[position]): position for position in columns.apoc_node_part(names)}
-    return [names.index("_id"), *(at[name] for name in columns.DISPLAY if name in at)] if at else []
+    at = {columns.folded(names[position]): position for position in reversed(columns.apoc_node_part(names))}
+    ids = [position for position, name in enumerate(names) if name.removesuffix(":id") == "_id"]
+    return [ids[0], *(at[name] for name in columns.DISPLAY if name in at)] if at else []

@@ -6,7 +6,8 @@ slower ``csv`` module, which copes with more and knows the line of a fault.
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -17,39 +18,55 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from graphcomm.errors import InputError
+from graphcomm.files.columns import Sample
 from graphcomm.files.errors import naming
 from graphcomm.files.networks.edgelist import is_edgelist, read_edgelist
 from graphcomm.files.options import ReadOptions
 from graphcomm.files.rows import Rows
 from graphcomm.files.streams import MAX_LINE, Text, open_text
 from graphcomm.files.tables.cells import Batch, Table
-from graphcomm.files.tables.layout import (
-    HEAD_ROWS,
-    Head,
-    Layout,
-    filled,
-    find_header,
-    is_comment,
-    without_header,
-)
+from graphcomm.files.tables.headerless import data_rows, without_header
+from graphcomm.files.tables.layout import HEAD_ROWS, Layout, filled, is_comment, is_marked
+from graphcomm.files.tables.shapes import named_layout, other_layout, read_shape
 
 # The comma comes late because it is also a decimal mark, and the space last because titles have spaces.
 DELIMITERS = "\t;|, "
 
 
-def read_delimited(path: Path, options: ReadOptions, *, layered: bool = False) -> Rows:
+def read_delimited(
+    path: Path,
+    options: ReadOptions,
+    known: Callable[[Sample], Layout] | None = None,
+    layers: bool | None = False,
+) -> Rows:
+    """`known` gives the layout of a format that fixes it. `layers` is as for `sure_roles`."""
     with open_text(path, options.encoding) as text:
-        lines = text.block(1 << 18).split("\n")[:-1][:HEAD_ROWS]
+        lines = text.block(1 << 18).split("\n")[:-1]
     if is_edgelist(lines):
         return read_edgelist(path, options)
     with naming(path):
-        delimiter, head, ends, layout = _survey(lines, options, layered)
-    table = Table(path, head, layout)
+        if any("\0" in line for line in lines[:2]):
+            raise InputError("this is not a text table; name its --format, or its --encoding, such as utf-16")
+        if known or not (found := _with_header(lines[:HEAD_ROWS], options)):
+            head, ends = _head(lines, delimiter := options.delimiter or _delimiter(lines[:HEAD_ROWS]))
+            layout = known(head) if known else other_layout(head, options, path.name)
+            found = delimiter, head, ends, layout or without_header(head, options, layers)
+    delimiter, head, ends, layout = found
     with open_text(path, options.encoding) as text:
         for _ in islice(text, ends[layout.first_row]):
             pass
-        batches = _batches(text, table, delimiter)
-        return table.read(batches, options.decimal, point_is_usual=delimiter != ";")
+        if layout.shape != "links":
+            width = len(layout.names) if layout.shape != "neighbours" else None
+            rows = (row for block in _blocks(text) for row in _rows(*block, text, delimiter, width))
+            data = ((line, row) for line, row in rows if not is_comment(row, width))
+            return read_shape(path, layout, data, options, point_is_usual=delimiter != ";")
+        table = Table(path, head, layout)
+        return table.read(_batches(text, table, delimiter), options, point_is_usual=delimiter != ";")
+
+
+def read_adjacency_list(path: Path, options: ReadOptions) -> Rows:
+    """A node and then its neighbours, on each line."""
+    return read_delimited(path, options, lambda head: Layout([], {}, data_rows(head)[0], False, "neighbours"))
 
 
 def split(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Any:
@@ -60,64 +77,71 @@ def split(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _survey(lines: list[str], options: ReadOptions, layered: bool) -> tuple[str, Head, list[int], Layout]:
-    """The delimiter; the first rows; how many lines come before each; and the layout."""
-    if any("\0" in line for line in lines[:2]):
-        raise InputError("this is not a text table; name its --format, or its --encoding, such as utf-16")
-    if lines and lines[0].startswith("%%MatrixMarket"):  # Its line of sizes would pass for an edge.
-        raise InputError("this is a Matrix Market file; use scipy.io.mmread and from_adjacency")
-    heads = {}
+def _with_header(lines: list[str], options: ReadOptions) -> tuple[str, Sample, list[int], Layout] | None:
+    """The delimiter that reveals a header; the first rows; how many lines precede each; the layout."""
     for delimiter in options.delimiter or DELIMITERS:
-        head, ends = heads[delimiter] = _head(lines, delimiter)
-        layout = find_header(head, options)
+        head, ends = _head(lines, delimiter)
+        layout = named_layout(head, options)
         if layout and (delimiter != " " or _fits(head, layout)):
             return delimiter, head, ends, layout
-    delimiter = max(heads, key=lambda each: _share_divided(heads[each][0]) > 0.5)
-    head, ends = heads[delimiter]
-    return delimiter, head, ends, without_header(head, options, layered=layered)
+    return None
 
 
-def _head(lines: list[str], delimiter: str) -> tuple[Head, list[int]]:
+def _delimiter(lines: list[str]) -> str:
+    """The first that divides most rows. Between plain numbers, tabs and spaces may be mixed."""
+    lines = [line for line in lines if line.strip() and not is_marked([line])] or lines
+    if all(re.fullmatch(r"[\d.\s]*", line) for line in lines) and any(" " in line.strip() for line in lines):
+        return " "
+    shares = {mark: sum(len(row) > 1 for row in _head(lines, mark)[0]) for mark in DELIMITERS}
+    return next(
+        (mark for mark, share in shares.items() if 2 * share > len(lines)),
+        max(shares, key=shares.__getitem__),
+    )
+
+
+def _head(lines: list[str], delimiter: str) -> tuple[Sample, list[int]]:
     reader = split(lines, delimiter)
     head, ends = [], [0]
     with suppress(csv.Error):  # Reading proper reports it, with its line.
         for row in reader:
             # In "# source target" the mark is not a column.
             head.append(
-                [row[0] + row[1], *row[2:]] if delimiter == " " and row[1:] and row[0] in "#%" else row
+                [f"{row[0]} {row[1]}", *row[2:]] if delimiter == " " and row[1:] and row[0] in "#%" else row
             )
             ends.append(reader.line_num)
     return head, ends
 
 
-def _fits(head: Head, layout: Layout) -> bool:
+def _fits(head: Sample, layout: Layout) -> bool:
     """Whether the header is as wide as the data, which "Calls from May to June" is unlikely to be."""
-    below = [len(row) for row in head[layout.first_row :] if row and not is_comment(row)]
+    below = [len(row) for row in head[layout.first_row :] if row and not is_marked(row)]
     return not below or len(layout.names) in below
 
 
-def _share_divided(head: Head) -> float:
-    rows = [row for row in head if filled(row) and not is_comment(row)]
-    return sum(len(row) > 1 for row in rows) / max(len(rows), 1)
-
-
-def _batches(text: Text, table: Table, delimiter: str) -> Iterator[Batch]:
+def _blocks(text: Text) -> Iterator[tuple[str, range]]:
+    """Each block of text, with the numbers of its lines."""
     while True:
         before = text.line
         if not (block := text.block()):
             return
-        lines = range(before + 1, text.line + 1)
+        yield block, range(before + 1, text.line + 1)
+
+
+def _batches(text: Text, table: Table, delimiter: str) -> Iterator[Batch]:
+    for block, lines in _blocks(text):
         cells = _grid(block, len(lines), delimiter, table.width, table.wanted)
         if cells is None:
-            yield from table.batches(_rows(block, lines, text, table, delimiter))
+            yield from table.batches(_rows(block, lines, text, delimiter, table.width))
         else:
             yield lines, cells
 
 
 def _grid(block: str, n_lines: int, delimiter: str, width: int, wanted: list[int]) -> list[pa.Array] | None:
     """The wanted columns of a block, or None unless each line is plainly one row of `width` cells."""
-    if delimiter == " " and any(gap in f"\n{block}" for gap in ("\t", "  ", "\n ", " \n")):
-        return None
+    if delimiter == " ":
+        block = block.replace("\t", " ").replace(" \n", "\n")
+        if block.startswith(" ") or any(gap in block for gap in ("  ", "\n ", " \n")):
+            return None
     if '"' in block and (block.count('"') % 2 or (delimiter != " " and f'{delimiter} "' in block)):
         return None
     data = block.encode()
@@ -140,7 +164,7 @@ def _grid(block: str, n_lines: int, delimiter: str, width: int, wanted: list[int
 
 
 def _rows(
-    block: str, lines: range, text: Text, table: Table, delimiter: str
+    block: str, lines: range, text: Text, delimiter: str, width: int | None
 ) -> Iterator[tuple[int, list[str]]]:
     """A block's rows with their lines. A quoted cell may run on past the block, into `text`."""
     taken: list[str] = []
@@ -151,7 +175,6 @@ def _rows(
             yield line
 
     reader = split(source(), delimiter)
-    width = table.width
     while reader.line_num < len(lines):
         line = lines[reader.line_num]
         taken.clear()
@@ -163,18 +186,10 @@ def _rows(
             raise text.error(
                 'a quote is never closed; close it, or write a literal one as ""', line
             ) from None
-        if is_comment(row) and _is_remark(row, width):
-            table.left_out += 1
-            continue
-        if filled(row[width:]):
+        if width and filled(row[width:]) and not is_comment(row, width):
             raise text.error(
                 f"{len(row)} cells, where the table has {width} columns; put quotes round cells "
                 f"that hold {delimiter!r}, or name another --delimiter",
                 line,
             )
         yield line, row
-
-
-def _is_remark(row: list[str], width: int) -> bool:
-    """``#python,#rust`` is an edge between hashtags, and ``# exported on Monday, by hand`` is not."""
-    return not row[0].lstrip("#%")[:1].strip() or not 2 <= len(row) <= width

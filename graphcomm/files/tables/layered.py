@@ -11,8 +11,10 @@ from graphcomm.files.tables.delimited import read_delimited, split
 
 
 def read_layered(path: Path, options: ReadOptions) -> Rows:
-    rows = read_delimited(path, options, layered=True)
+    """Network Repository has the same suffix for node, node, and then a weight or a time or both."""
     beside = name_files(path)
+    layers = "layers" in beside or unpacked_name(path).stem.endswith("_multiplex")
+    rows = read_delimited(path, options, layers=layers or None)
     if "nodes" in beside:
         names = _labels(beside["nodes"], options)
         rows = replace(rows, nodes=list(names), names={node: name for node, name in names.items() if name})

@@ -1,21 +1,20 @@
-"""Where a table starts in a text file or a sheet, and what its columns are."""
+"""Where a table starts in a text file or a sheet, and what shape it has."""
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from graphcomm.errors import InputError
 from graphcomm.files import columns
-from graphcomm.files.columns import EDGE, MEMBERSHIP, Roles
+from graphcomm.files.bibliographies.records import lists_members
+from graphcomm.files.columns import Roles, Sample
 from graphcomm.files.options import ReadOptions
 
-Head = Sequence[Sequence[str]]  # a table's first rows
 HEAD_ROWS = 1000
 MAX_COLUMNS = 20_000
 # Past this many rows of several cells, "from, to" is more likely to be data than a header.
 _ROWS_ABOVE_HEADER = 20
-_NUMBER = re.compile(r"\s*[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?\s*")
+NUMBER = re.compile(r"\s*[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?\s*")
 
 
 class Layout(NamedTuple):
@@ -23,135 +22,104 @@ class Layout(NamedTuple):
     roles: Roles
     first_row: int  # of data, as a position in the head
     has_header: bool = True
+    # A row is an edge or membership, a group with its members, or a node with its name, neighbours or weights
+    shape: Literal["links", "members", "nodes", "neighbours", "matrix"] = "links"
 
-    def describe(self, path: Path) -> tuple[str, ...]:
-        return columns.describe(path, {role: self.names[at] for role, at in self.roles.items()}, self.names)
 
-
-def is_comment(row: Sequence[str]) -> bool:
+def is_marked(row: Sequence[str]) -> bool:
+    """Whether the row starts as a comment does, and as a hashtag does too."""
     return bool(row) and row[0].lstrip().startswith(("#", "%", "```"))
+
+
+def is_comment(row: Sequence[str], width: int | None) -> bool:
+    """``#python,#rust`` is an edge between hashtags, and ``# exported on Monday, by hand`` is not."""
+    if not is_marked(row):
+        return False
+    if row[0].strip() in "#%" and filled(row) == width:
+        return False
+    return not row[0].lstrip().lstrip("#%")[:1].strip() or not 2 <= filled(row) <= (width or len(row))
 
 
 def filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def find_header(head: Head, options: ReadOptions) -> Layout | None:
-    """The first row that names the columns of ids. Titles and empty rows may stand above it."""
-    if options.header is False or _is_matrix(head):
+def find_header(head: Sample, options: ReadOptions) -> Layout | None:
+    """The first row that names the columns of ids. Titles and empty rows may stand above it, but no data."""
+    if options.header is False:
         return None
-    by_number = any((getattr(options, role) or "").isdecimal() for role in EDGE + MEMBERSHIP)
-    passed = 0
+    by_number = any(map(str.isdecimal, [*options.ids.values(), options.members or ""]))
+    above: list[Sequence[str]] = []
     for index, row in enumerate(head):
-        if len(row) > MAX_COLUMNS or filled(row) < 2:
+        if len(row) > MAX_COLUMNS or (filled(row) < 2 and list(row[:1]) != [options.members]):
             continue
-        if not by_number or columns.has_usual_name(row) or (options.header and not is_comment(row)):
+        if not by_number or columns.has_usual_name(row) or (options.header and not is_marked(row)):
             sample = [below for below in head[index + 1 : index + 100] if below != row]
-            if roles := columns.recognise(row, options, sample):
-                return Layout([name.strip() for name in row], roles, index + 1)
-        passed += not is_comment(row)
-        if passed > _ROWS_ABOVE_HEADER:
+            layout = header_layout([name.strip() for name in row], options, sample)
+            if layout and not _are_data(above, row, sample):
+                return layout._replace(first_row=index + 1)
+        above += [row] * (not is_marked(row))
+        if len(above) > _ROWS_ABOVE_HEADER:
             break
     return None
 
 
-def without_header(head: Head, options: ReadOptions, *, layered: bool = False) -> Layout:
-    """The layout of a table that starts with its data, or the error for a header that is not understood.
+def header_layout(names: list[str], options: ReadOptions, sample: Sample) -> Layout | None:
+    """The layout of a table with these columns, if they name its ids."""
+    lists = lists_members(names, options, sample)
+    if not options.members and (roles := columns.recognise(names, options, sample, pairs=not lists)):
+        return Layout(names, roles, 0)
+    return Layout(names, {}, 0, shape="members") if lists else None
 
-    The usual columns are source, target and a weight or view. A `layered` file has the layer in front.
-    """
-    numbered = [(index, row) for index, row in enumerate(head) if filled(row) and not is_comment(row)]
-    if not numbered:
-        raise InputError("it has no rows")
-    rows = [row for _, row in numbered]
-    width = max(max(i + 1 for i, cell in enumerate(row) if cell.strip()) for row in rows)
-    if width > MAX_COLUMNS:
-        raise InputError(f"it has {width:,} columns, and the limit is {MAX_COLUMNS:,}; give each edge a row")
-    if _is_matrix(rows):
-        raise InputError(
-            "it is a matrix, with a row and a column for each node; give each edge a row "
-            "(source, target, weight), or in Python use from_adjacency"
+
+def _are_data(above: Sample, header: Sequence[str], below: Sample) -> bool:
+    """A title is narrower than its table, or has none of its values and is alone in being as wide."""
+    full = [row for row in above if filled(row) >= filled(header)]
+    values = {cell.strip() for row in (header, *below) for cell in row if not NUMBER.fullmatch(cell)} - {""}
+    shared = any(cell.strip() in values for row in full for cell in row)
+    return shared or (bool(full) and not columns.has_usual_name(header)) or any(map(_has_two_numbers, full))
+
+
+def _has_two_numbers(row: Sequence[str]) -> bool:
+    return bool(row[0].strip()) and sum(bool(NUMBER.fullmatch(cell)) for cell in row[:3]) >= 2
+
+
+def starts_with_data(rows: Sample) -> bool:
+    """A header is not two numbers, and its words do not turn up again as ids."""
+    first, second, third, *_ = [*map(str.strip, rows[0]), "", ""]
+    below = [columns.values_of([row for row in rows if row != rows[0]], column) for column in range(3)]
+    recurs = any({first, second} & values for values in below) or third in below[0] | below[1]
+    return _has_two_numbers(rows[0]) or (bool(first and second) and recurs)
+
+
+def likely_header(rows: Sample) -> int:
+    """The position of the first full row. The cell above the row names of pandas and R is empty."""
+    top = [[] if is_comment(row, len(row)) else row for row in rows[:_ROWS_ABOVE_HEADER]]
+    fullest = max(map(filled, top), default=0)
+    return next((at for at, row in enumerate(top) if filled(row) >= max(fullest - 1, min(fullest, 2))), 0)
+
+
+def node_table(names: Sequence[str], file_name: str) -> Layout | None:
+    """A row per node, as Gephi and ``neo4j-admin import`` keep them. Many tables of edges have an id too."""
+    at = {columns.folded(name): i for i, name in enumerate(names)}
+    marked = [i for i, name in enumerate(names) if columns.id_space(name, "ID") is not None]
+    shown = [at[name] for name in columns.DISPLAY if name in at and names[at[name]].upper() != ":LABEL"]
+    ids = marked + [at[name] for name in ("id", "nodeid", "node", "vertex", "key") if name in at] + shown
+    if ids and (marked or shown or len(at) == 1 or re.search("node|vert(ex|ices)", file_name, re.IGNORECASE)):
+        roles = {"node": ids[0]} | (
+            {"name": others[0]} if (others := [i for i in shown if i != ids[0]]) else {}
         )
-    if width < 2:
-        raise InputError(
-            f"it has one column, {columns.listed(rows[0])}, and a network needs two; "
-            "name the character between them with --delimiter"
-        )
-    if options.header or (options.header is None and not _starts_with_data(rows)):
-        raise not_understood(_likely_header(rows), options)
-    names = [str(number + 1) for number in range(width)]
-    if any(getattr(options, role) for role in EDGE + MEMBERSHIP):
-        if (roles := columns.recognise(names, options, ())) is None:
-            raise InputError(f"it has no header, so name both columns of ids by number, from 1 to {width}")
-    else:
-        roles = _usual_roles(rows, width, layered)
-        if "weight" in roles and options.weight is None and options.view != str(roles["weight"] + 1):
-            _refuse_times(rows, roles["weight"])
-        for role in ("view", "weight"):
-            if getattr(options, role) not in (None, "weight"):
-                asked = columns.choose(names, role, options)
-                roles = {r: at for r, at in roles.items() if r != role and (at != asked or r in EDGE)}
-                roles |= {} if asked is None else {role: asked}
-    return Layout(names, roles, numbered[0][0], has_header=False)
+        return Layout([name.strip() for name in names], roles, 0, shape="nodes")
+    return None
 
 
 def not_understood(names: Sequence[str], options: ReadOptions) -> InputError:
-    asked = [f"--{role} {wanted!r}" for role in EDGE + MEMBERSHIP if (wanted := getattr(options, role))]
-    fault = f"{' and '.join(asked)} do not single out two" if asked else "none is a usual name for two"
+    wanted = options.ids | ({"members": options.members} if options.members else {})
+    asked = " and ".join(f"--{role} {column!r}" for role, column in wanted.items())
+    fault = f"{asked} do not single out the" if asked else "none is a usual name for the"
     return InputError(
         f"its columns are {columns.listed([name.strip() for name in names])}, and {fault} columns of ids; "
-        "name them with --source and --target (edges) or --node and --group (memberships). "
+        "name them with --source and --target (edges), --node and --group (memberships) or --members (all of "
+        "a group in one cell). For a matrix, pass --node rows --group columns. "
         "If that row is data, pass --no-header; to choose columns by number below a header, --header"
-    )
-
-
-def _likely_header(rows: Head) -> Sequence[str]:
-    """The first full row. The cell above the row names of pandas and R is empty."""
-    top = rows[:_ROWS_ABOVE_HEADER]
-    fullest = max(map(filled, top))
-    return next(row for row in top if filled(row) + (not row[0].strip()) >= fullest)
-
-
-def _is_matrix(head: Head) -> bool:
-    """Whether the names along the top are those down the side, with only numbers between them."""
-    top, *body = [row for row in head if filled(row)] or [[]]
-    names = [cell.strip() for cell in top[1:]]
-    return (
-        2 < len(body) <= len(set(names))
-        and names[: len(body)] == [row[0].strip() for row in body]
-        and all(_NUMBER.fullmatch(cell) for cell in body[0][1:] if cell.strip())
-    )
-
-
-def _refuse_times(rows: Head, column: int) -> None:
-    """Lists of events end in a time, which as a weight would pass unnoticed."""
-    values = [row[column].strip() for row in rows if len(row) > column]
-    if columns.are_times(values):
-        raise InputError(
-            f"it has no header, and column {column + 1} ({values[0]!r}) could be a time or a weight; "
-            f"pass --weight '' to ignore it, or --weight {column + 1}"
-        )
-
-
-def _starts_with_data(rows: Head) -> bool:
-    """A header is not two numbers, and its words do not turn up again as ids."""
-    first = [cell.strip() for cell in rows[0][:3]]
-    if sum(bool(_NUMBER.fullmatch(cell)) for cell in first) >= 2 and first[0]:
-        return True
-    below = {cell.strip() for row in rows[1:] if row != rows[0] for cell in row[:2]}
-    return filled(first[:2]) == 2 and bool(below.intersection(first[:2]))
-
-
-def _usual_roles(rows: Head, width: int, layered: bool) -> Roles:
-    third = [row[2] for row in rows if len(row) > 2 and row[2].strip()]
-    if width == 2:
-        return {"source": 0, "target": 1}
-    if width == 3 and not layered:
-        return {"source": 0, "target": 1, "weight" if any(map(_NUMBER.fullmatch, third)) else "view": 2}
-    # Some collections use ".edges" for "node node weight", where the first column is the more varied.
-    if layered and (width == 4 or (width == 3 and len({row[0] for row in rows}) <= len(set(third)))):
-        return {"source": 1, "target": 2, "view": 0} | ({"weight": 3} if width == 4 else {})
-    raise InputError(
-        f"it has {width} columns and no header; say which is which by number, "
-        "as in --source 1 --target 2 --weight 3, or --view 1 --source 2 --target 3"
     )

@@ -21,8 +21,8 @@ _FAULTY_CELL = re.compile(
 )
 
 
-def inspect_sheet(archive: zipfile.ZipFile, name: str) -> dict[int, int]:
-    """The first row with a faulty cell, by column from 0. A sheet past `MAX_CELLS` is refused."""
+def inspect_sheet(archive: zipfile.ZipFile, name: str, n_cells: int) -> tuple[dict[int, int], int]:
+    """The first row with a faulty cell, by column from 0, and `n_cells` with this sheet's added."""
     n_rows, n_columns = 0, 1
     faults: dict[int, int] = {}
     for block in _blocks(archive, name):
@@ -31,12 +31,12 @@ def inspect_sheet(archive: zipfile.ZipFile, name: str) -> dict[int, int]:
         if b't="e"' in block or b"<f>" in block:
             for letters, row in _FAULTY_CELL.findall(block):
                 faults.setdefault(_column_number(letters) - 1, int(row))
-    if n_rows * n_columns > MAX_CELLS:
+    if (n_cells := n_cells + n_rows * n_columns) > MAX_CELLS:
         raise InputError(
-            f"it spans {n_rows:,} rows and {n_columns:,} columns, past the limit of {MAX_CELLS:,} cells; "
-            "clear the stray cells, or save the table as CSV"
+            f"it spans {n_rows:,} rows and {n_columns:,} columns, which takes the workbook past the limit of "
+            f"{MAX_CELLS:,} cells; clear the stray cells, or save the table as CSV"
         )
-    return faults
+    return faults, n_cells
 
 
 def _column_number(letters: bytes) -> int:

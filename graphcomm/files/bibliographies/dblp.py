@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Container, Iterable, Iterator
-from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from graphcomm.errors import InputError
 from graphcomm.files import columns
+from graphcomm.files.bibliographies.venues import check_venues
 from graphcomm.files.errors import naming
 from graphcomm.files.networks import markup
 from graphcomm.files.options import ReadOptions
@@ -52,7 +52,7 @@ def publications(
         markup.discard(record)
         if count % 250_000 == 0:
             logger.info("Read %s records of %s", f"{count:,}", path.name)
-    _check_venues(path, wanted, {venue.casefold(): venue for venue in seen if venue})
+    check_venues(path, wanted.values(), seen)
 
 
 def read_dblp(path: Path, options: ReadOptions) -> Rows:
@@ -61,11 +61,12 @@ def read_dblp(path: Path, options: ReadOptions) -> Rows:
     with naming(path):
         columns.choose([], "weight", options)
         by = columns.choose(fields, "view", options)
-    collector = Collector(path, ("node", "group", "view"))
+    collector = Collector(path, ("node", "group", "view", "time"))
     for publication in publications(path, options.venues, options.years):
         view = UNNAMED_VIEW if by is None else getattr(publication, fields[by])
+        year = str(publication.year) if publication.year else None
         for author in publication.authors:
-            collector.add(0, author, publication.key, view and str(view))
+            collector.add(0, author, publication.key, view and str(view), year)
     return Rows(collector.finish())
 
 
@@ -97,11 +98,3 @@ def _text(element: markup.Element | None) -> str:
     if element is None:
         return ""
     return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
-
-
-def _check_venues(path: Path, wanted: dict[str, str], seen: dict[str, str]) -> None:
-    for folded, venue in wanted.items():
-        if folded not in seen:
-            close = sorted((v for v in seen if folded in v), key=len)[:5] or get_close_matches(folded, seen)
-            hint = f"; did you mean {' or '.join(repr(seen[v]) for v in close)}?" if close else ""
-            raise InputError(f"{path} has no venue {venue!r}{hint}")
