@@ -36,9 +36,7 @@ def read_matrix_market(path: Path, options: ReadOptions) -> Rows:
     table["view"] = one_view(len(table))
     if is_weighted(path, options):
         if np.iscomplexobj(matrix) or not (np.isfinite(matrix.data) & (matrix.data >= 0)).all():
-            raise InputError(
-                f"{path}: not all entries are finite numbers from 0 up; pass --weight '' to read 1s"
-            )
+            raise InputError(f"{path}: not all entries are numbers from 0 up; pass --weight '' to read 1s")
         table["weight"] = matrix.data.astype(np.float64)
     if "node" in axes:
         return Rows(table, ids[: matrix.shape[axes["node"]]].tolist())
@@ -50,7 +48,7 @@ def _parsed(content: bytes) -> coo_array:
         if b"\0" in content:
             raise ValueError("it is not text")
         n_rows, n_columns, n_entries, *_ = mminfo(io.BytesIO(content))
-        # The reader sets aside room for what is declared. An entry takes two characters, and may stand for two.
+        # The reader sets aside room for what is declared.
         if max(n_rows, n_columns) >= 2**31 or n_entries > len(content):
             raise ValueError("it declares more than it holds")
         matrix = coo_array(mmread(io.BytesIO(content)))

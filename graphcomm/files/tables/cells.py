@@ -113,7 +113,8 @@ def described(
     notes = confirm_views(path, table, read, options)
     if not quietly:
         notes = columns.describe(path, read, layout.names) + notes
-    return Rows(table, notes=notes, id_space=columns.id_space(next(iter(read.values()))))
+    space = None if options.source else columns.id_space(next(iter(read.values())))
+    return Rows(table, notes=notes, id_space=space)
 
 
 def _ends_in_total(table: pd.DataFrame) -> bool:

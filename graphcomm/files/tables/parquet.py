@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -53,9 +53,13 @@ def read_parquet(path: Path, options: ReadOptions) -> Rows:
     from pyarrow.dataset import dataset
 
     with _undamaged(path):
-        folder = dataset(path, format="parquet", partitioning="hive")
-        if not folder.files:
-            raise InputError(f"{path} is a folder without Parquet files; name the files to read")
+        folder = None
+        with suppress(pa.ArrowInvalid):
+            folder = dataset(path, format="parquet", partitioning="hive")
+        if not (folder and folder.files):
+            raise InputError(
+                f"cannot read {path}: a folder must hold just Parquet files; name the files to read"
+            )
         # Left to itself, Arrow takes the first file's columns for those of all.
         schemas = [part.physical_schema for part in folder.get_fragments()]
         if len({frozenset(schema.names) for schema in schemas}) > 1:
