@@ -87,10 +87,8 @@ def still_as_written(found: Found, copy: Found) -> Found:
 
     Neo4j gives a deleted node's id to a later one, so the id alone proves nothing.
     """
-    rows = {
-        (id, repr(key)): row for row, (id, key) in enumerate(zip(copy.ids.tolist(), copy.keys, strict=True))
-    }
-    pairs = zip(found.ids.tolist(), map(repr, found.keys), strict=True)
+    rows = {node: row for row, node in enumerate(zip(copy.ids.tolist(), copy.keys, strict=True))}
+    pairs = zip(found.ids.tolist(), found.keys, strict=True)
     there = np.array([rows.get(pair, -1) for pair in pairs], np.int64)
     columns = {}
     for name, held in found.columns.items():

@@ -238,11 +238,16 @@ def test_a_record_that_cannot_be_understood_is_refused(driver, four, change, mes
 
 
 @pytest.mark.parametrize(
-    ("key", "seek"), [("id", "NodeUniqueIndexSeek"), ("elementId()", "NodeByElementIdSeek")]
+    ("label", "key", "seek"),
+    [
+        ("Node", "id", "NodeUniqueIndexSeek"),
+        ("Node", "elementId()", "NodeByElementIdSeek"),
+        (None, "elementId()", "NodeByElementIdSeek"),
+    ],
 )
-def test_a_batch_seeks_its_nodes(driver, four, key, seek):
+def test_a_batch_seeks_its_nodes(driver, four, label, key, seek):
     updates = Updates.between({}, node_properties(result_of([0] * 9, views={"a": [0] + [-1] * 8})))
-    statement = batch_query("Node", key, updates)
+    statement = batch_query(label, key, updates)
     steps = [
         driver.execute_query(f"EXPLAIN {statement}", {"keys": ["k"], "lists": [], "maps": []}).summary.plan
     ]
