@@ -10,16 +10,19 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
+from hashlib import sha256
 from itertools import count, pairwise
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from graphcomm.data.ids import scrambled
 
@@ -46,10 +49,29 @@ def kernel(function: Callable[..., Any] | None = None, *, inline: bool = False) 
     if inline:
         options.update(forceinline=True, no_cpython_wrapper=True, _nrt=False)
         return numba.njit(function, **options)
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:
-        return numba.njit(function, **options)
+    compiled: Any = numba.njit(function, **options)
+    with suppress(RuntimeError):  # No folder is writable.
+        compiled._cache = _PackageCache(function)
+    return compiled
+
+
+class _PackageCache(FunctionCache):
+    """numba's cache, which holds only while no file of the package changes.
+
+    numba looks at the kernel's own file alone, and would keep the helpers and constants of other files
+    as they were before an upgrade. It has no public way to say otherwise for one package.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = self._cache_file._source_stamp, _package_digest()
+
+
+@cache
+def _package_digest() -> str:
+    """Of the sources' contents, since copies of one release differ in their files' times."""
+    sources = sorted(Path(__file__).parents[1].rglob("[!.]*.py"))
+    return sha256(b"\0".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 scramble = kernel(scrambled, inline=True)

@@ -1,11 +1,13 @@
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -82,6 +84,23 @@ def test_kernels_are_cached_beside_a_read_only_install_and_run_with_no_cache_at_
 
     assert [cache_hits(tmp_path / "cache"), cache_hits(tmp_path / "cache")] == [0, 1]
     assert cache_hits(tmp_path / "__pycache__") == 0
+
+
+def test_a_kernel_is_compiled_again_when_another_file_of_the_package_changes(tmp_path):
+    package = shutil.copytree(
+        Path(gcm.__file__).parent, tmp_path / "graphcomm", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    (package / "user.py").write_text(
+        "from graphcomm.constant import VALUE\nfrom graphcomm.kernels.runtime import kernel\n"
+        "@kernel\ndef value(): return VALUE"
+    )
+
+    def value_and_cache_hits(written):
+        (package / "constant.py").write_text(f"VALUE = {written}")
+        program = "from graphcomm.user import value; print(value(), len(value.stats.cache_hits))"
+        return subprocess.check_output([sys.executable, "-Bc", program], cwd=tmp_path, text=True).strip()
+
+    assert [value_and_cache_hits(written) for written in (1, 1, 2)] == ["1 0", "1 1", "2 0"]
 
 
 class DieOnce(WorkerPlugin):
