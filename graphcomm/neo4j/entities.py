@@ -1,10 +1,12 @@
-"""Telling an entity graph, whose relationship types are free text, from a database with a schema."""
+"""Databases with many relationship types: which are entity graphs, and which types matter to a label."""
 
 import math
+from collections import Counter
 from typing import Any
 
 from graphcomm.neo4j.catalog import Catalog
 from graphcomm.neo4j.queries import query
+from graphcomm.neo4j.selection import EVERY
 
 # A label whose nodes relate in more ways than this has no schema from which to choose views.
 MANY_KINDS = 32
@@ -14,7 +16,7 @@ def entity_labels(catalog: Catalog, labels: list[str]) -> list[str]:
     """Of these labels, enough to hold all entities, largest first; or none, if this is no entity graph."""
     if len(catalog.types) * len(catalog.labels) <= MANY_KINDS:
         return []
-    kinds = {label: catalog.connection.read(query("inspect/kinds", label=label)) for label in labels}
+    kinds = {label: _kinds(catalog, label) for label in labels}
     if all(
         len({(kind["type"], *sorted(kind["others"])) for kind in found}) <= MANY_KINDS
         for found in kinds.values()
@@ -28,6 +30,23 @@ def entity_labels(catalog: Catalog, labels: list[str]) -> list[str]:
         if any(set(kind["own"]).isdisjoint(chosen) for kind in kinds[label]):
             chosen.append(label)
     return chosen
+
+
+def likely_types(catalog: Catalog, label: str, least: int = 0) -> list[str]:
+    """The types of which `label` may have `least` relationships. Each costs a query, so many are sampled."""
+    if len(catalog.types) <= MANY_KINDS:
+        return catalog.types
+    sampled: Counter[str] = Counter()
+    for kind in _kinds(catalog, label):
+        sampled[kind["type"]] += kind["rows"]
+    _, outgoing, incoming = catalog.count_relationships(EVERY, label)
+    return sorted(
+        type for type, rows in sampled.items() if 2 * rows * (outgoing + incoming) >= least * sampled.total()
+    )
+
+
+def _kinds(catalog: Catalog, label: str) -> list[Any]:
+    return catalog.connection.read(query("inspect/kinds", label=label))
 
 
 def _is_varied(kinds: list[Any], n_types: int) -> bool:

@@ -14,7 +14,7 @@ from graphcomm.errors import GraphcommWarning, InputError
 from graphcomm.methods import METHODS
 from graphcomm.neo4j.catalog import Catalog, node, relationship
 from graphcomm.neo4j.connection import Connection
-from graphcomm.neo4j.entities import entity_labels
+from graphcomm.neo4j.entities import entity_labels, likely_types
 from graphcomm.neo4j.keys import check_key, indexes, unique_key_statement
 from graphcomm.neo4j.queries import Cypher, query
 from graphcomm.neo4j.read import read_selection
@@ -77,6 +77,8 @@ def propose_job(connection: Connection, given: Sequence[str] = (), key: str | No
     if not proposal.job["views"]:
         reasons = [f"nothing links the {proposal.job['label']!r} nodes.", *proposal.notes]
         raise InputError(" ".join(reasons) + (f" --label takes one of {others}." if others else ""))
+    if chosen[1:]:
+        proposal.notes.append("`from_neo4j` reads several labels; `enrich` takes one.")
     if others:
         proposal.notes.append(f"Other labels, for --label: {others}.")
     return proposal
@@ -155,7 +157,7 @@ def _free_property(catalog: Catalog, labels: list[str], notes: list[str]) -> str
 
 
 def _linking_views(catalog: Catalog, label: str, labels: list[str]) -> Iterator[dict[str, Any]]:
-    for type in catalog.types:
+    for type in likely_types(catalog, label):
         if type == EVERY:  # In a job that name stands for all types.
             continue
         ends = _other_ends(catalog, label, type)
@@ -198,7 +200,7 @@ def _split(catalog: Catalog, owner: Cypher, total: int) -> dict[str, Any]:
 def _split_by_neighbour(catalog: Catalog, via: str, label: str) -> dict[str, Any]:
     """Split by a label with few nodes, to which each shared node has one relationship, as to its venue."""
     total = catalog.count_nodes(via)
-    for type in catalog.types:
+    for type in likely_types(catalog, via, total):
         counts = catalog.count_relationships(type, via)
         if counts.outgoing + counts.incoming != total:
             continue

@@ -112,6 +112,11 @@ def test_an_entity_graph_gets_one_short_job_for_all_its_entities(driver):
     assert "for --label: 'Document'" in text
     assert len(gcm.from_neo4j(driver, job["label"], job["key"], job["views"]).nodes) == 400
 
+    with pytest.raises(gcm.InputError, match="writes to one label"):
+        gcm.enrich(driver, **job)
+
+    views = tomllib.loads(command("inspect", "--label", "Document"))["views"]
+    assert [view["via"] for view in views] == list(keys)
     chosen = tomllib.loads(command("inspect", "--label", "Kind1", "--label", "Kind0"))
     assert (chosen["label"], chosen["key"]) == (["Kind1", "Kind0"], "id")
     driver.execute_query("MATCH (n) WHERE NOT n:Document SET n:Entity")

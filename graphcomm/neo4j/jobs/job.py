@@ -36,6 +36,8 @@ class Job:
     def parse(cls, values: Mapping[str, Any]) -> "Job":
         """Check all that can be checked without the server. An error names the key at fault."""
         _refuse_unknown_keys(values)
+        if isinstance(values.get("label"), list | tuple):
+            raise InputError("label: a job writes to one label; give the nodes one in common, and name that")
         ours = {*Selection.model_fields, *WriteOptions.model_fields, *_Output.model_fields}
         job = cls(
             _part(Selection, values),

@@ -11,7 +11,7 @@ from graphcomm.neo4j.catalog import Catalog
 from graphcomm.neo4j.connection import Connection
 from graphcomm.neo4j.nodes import Nodes
 from graphcomm.neo4j.pages import Pager
-from graphcomm.neo4j.selection import ViewSpec
+from graphcomm.neo4j.selection import EVERY, ViewSpec
 
 logger = logging.getLogger(__name__)
 
@@ -52,8 +52,8 @@ class Source:
         if not (by_type := +by_type):
             return sorted(self.notes)
         most = ", ".join(f"{count:,} {type!r}" for type, count in by_type.most_common(3))
-        about = f"{most}, ..." if len(by_type) > 3 else most
-        outside = f"{by_type.total():,} relationships ({about}) lead to nodes outside the selection"
+        about = "" if list(by_type) == [EVERY] else f" ({most}{', ...' * (len(by_type) > 3)})"
+        outside = f"{by_type.total():,} relationships{about} lead to nodes outside the selection"
         return [*sorted(self.notes), f"{outside} and were left out"]
 
     @property

@@ -159,7 +159,7 @@ class TestViews:
             ([COAUTHORS], "n.id <> 'c'", "1 relationships (1 'COAUTHOR')"),
             ([PAPERS], None, "1 relationships (1 'WROTE')"),
             ([PAPERS], "n.id IN ['c', 'd']", "3 relationships (3 'WROTE')"),
-            ([{"type": "*"}], None, "11 relationships (11 '*')"),
+            ([{"type": "*"}], None, "11 relationships"),
             ([], None, "11 relationships (10 'WROTE', 1 'CITES')"),
             ([], "n.id < 'c'", "9 relationships (6 'WROTE', 2 'CITES', 1 'COAUTHOR')"),
         ],
