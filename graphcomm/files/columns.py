@@ -51,8 +51,6 @@ USUAL = {
 # These often hold something else, so one is the view only where no usual name is. The earlier wins.
 LABELS = ("interaction", "sharedinteraction", "edgelabel")
 DISPLAY = ("name", "title", "label")  # of a node, by preference
-# What Gephi puts in its column "Type".
-DIRECTIONS = {"directed", "undirected", "mixed", "mutual"}
 _WORDS = {word for words in (*_ENDS, USUAL, *USUAL.values()) for word in words if len(word) > 1}
 _TYPED = r"(?<=\w)\s*([(\[].*|:(float|double|int|long|string|id|label)$)"
 
@@ -83,6 +81,12 @@ def has_usual_name(names: Sequence[str]) -> bool:
 
 def are_times(values: Collection[str]) -> bool:
     return bool(values) and all(map(_TIME.fullmatch, values))
+
+
+def are_directions(values: Iterable[str]) -> bool:
+    """Whether these are what Gephi puts in its column "Type"."""
+    found = set(map(str.casefold, values))
+    return "undirected" in found or set() < found <= {"directed", "mixed", "mutual"}
 
 
 def values_of(sample: Sample, column: int) -> set[str]:
@@ -143,16 +147,16 @@ def choose(names: Sequence[str], role: str, options: ReadOptions, taken: Collect
 
 def apoc_node_part(names: Sequence[str]) -> range:
     """APOC exports all as one table: _id and more about nodes, then _start, _end and more about edges."""
-    names = [name.strip().removesuffix(":id") for name in names]
+    names = [name.strip().lower().removesuffix(":id") for name in names]
     if not {"_id", "_start", "_end"} <= set(names):
         return range(0)
     node, ends = names.index("_id"), (names.index("_start"), names.index("_end"))
     return range(node, min(ends)) if node < min(ends) else range(max(ends) + 1, node + 1)
 
 
-def id_space(name: str, mark: str = "(?:START_|END_)?ID") -> str | None:
+def id_space(name: str, mark: str = "(?:START[_ ]|END[_ ])?ID") -> str | None:
     """``Book`` for ``:END_ID(Book)``, "" for ``:END_ID``, and None for a column without such a mark."""
-    found = re.search(rf":{mark}(?:\((.*?)\))?(\{{.*\}})?\s*$", name[:200], re.IGNORECASE)
+    found = re.search(rf":\s*{mark}\s*(?:\((.*?)\))?(\{{.*\}})?\s*$", name[:200], re.IGNORECASE)
     return found and (found[1] or "")
 
 
@@ -167,10 +171,11 @@ def recognise(names: Sequence[str], options: ReadOptions, sample: Sample, pairs:
         options = options.model_copy(update={"source": "_start", "target": "_end"})
     if not (roles := _ids(names, options, sample, pairs)):
         return None
+    types = {i: values_of(sample, i) for i, name in enumerate(names) if sample and folded(name) == "type"}
     directions = [
         i
-        for i, name in enumerate(names)
-        if folded(name) == "type" and sample and set(map(str.casefold, values_of(sample, i))) <= DIRECTIONS
+        for i, values in types.items()
+        if (are_directions(values) or not values) and not is_relationship_type(names[i])
     ]
     for role in ("view", "weight"):
         if (found := choose(names, role, options, [*roles.values(), *directions])) is not None:
@@ -185,7 +190,10 @@ def _ids(names: Sequence[str], options: ReadOptions, sample: Sample, pairs: bool
     if options.ids:
         return _completed(options.ids, names, stems)
     marked = [
-        i for mark in ("START_ID", "END_ID") for i, n in enumerate(names) if id_space(n, mark) is not None
+        i
+        for mark in ("START[_ ]ID", "END[_ ]ID")
+        for i, n in enumerate(names)
+        if id_space(n, mark) is not None
     ]
     if len(marked) == 2:  # Reader 1 is not book 1.
         one_space = id_space(names[marked[0]]) == id_space(names[marked[1]])
@@ -245,6 +253,8 @@ def _numbered_pair(names: Sequence[str], options: ReadOptions, sample: Sample) -
         if target is None or not stem.isalpha() or {stem + "3", stem + "c"} & set(at):
             continue
         below = values_of(sample, source) | values_of(sample, target)
+        if any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value) for value in below):  # x1 and x2 are measurements
+            continue
         alike = any(re.fullmatch(rf"{stem}(\d+|[a-z])", folded(value)) for value in below)
         # The genes ZOB1 and ZOB2 are spelt like the rows below them. The words gene1 and gene2 are not.
         if stem not in ("v", "x", "id", "node", "gene", "protein", *USUAL["node"]) and not has_usual_name(

@@ -44,7 +44,9 @@ FORMATS = {
     "parquet": Format("tables.parquet.read_parquet", (".parquet", ".pq"), (*_COLUMNS, *_RECORDS)),
     "graphml": Format("networks.xml_graphs.read_graphml", (".graphml",)),
     "gexf": Format("networks.xml_graphs.read_gexf", (".gexf",)),
-    "gml": Format("networks.gml.read_gml", (".gml",), ("encoding",), r"((Creator|Version) .*\s+)*graph\s*\["),
+    "gml": Format(
+        "networks.gml.read_gml", (".gml",), ("encoding",), r"((Creator|Version) .*\n\s*)*graph\s*\["
+    ),
     "json": Format(
         "networks.json_graphs.read_json",
         (".json", ".jsonl", ".ndjson", ".cyjs"),
@@ -64,12 +66,12 @@ FORMATS = {
     "sif": Format("networks.sif.read_sif", (".sif",), _TEXT),
     "dblp": Format("bibliographies.dblp.read_dblp", (".xml",), ("venues", "years")),
     "bibtex": Format("bibliographies.bibtex.read_bibtex", (".bib",), _BIBLIOGRAPHY, r"@[a-zA-Z]+\{"),
-    "ris": Format("bibliographies.tagged.read_ris", (".ris",), _BIBLIOGRAPHY, "TY  - "),
+    "ris": Format("bibliographies.tagged.read_ris", (".ris",), _BIBLIOGRAPHY, r"TY\s\s-"),
     "wos": Format(
         "bibliographies.tagged.read_wos",
         (".ciw", ".isi"),
         _BIBLIOGRAPHY,
-        r"FN .*\s+VR |PT [A-Z]\s*\n[A-Z]{2} |PT\t(\w\w\t)*AU\t",
+        r"FN\s.*\n\s*VR\s|PT [A-Z]\s*\n[A-Z]{2} |PT\t(\w\w\t)*AU\t",
     ),
 }
 

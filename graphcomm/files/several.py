@@ -104,7 +104,7 @@ def _with_listed_nodes(networks: list[Rows], part: Part, spaces: set[str | None]
     if linked.keys().isdisjoint(listed.nodes):
         raise InputError(
             f"{part.path} was read as a table of nodes, but has none that the other files link; "
-            "leave it out, or name its columns of ids with --source and --target"
+            "leave it out (in a workbook, with --sheet), or name its columns with --source and --target"
         )
     if all(isinstance(node, int) for node in linked.values()):
         listed = listed.with_nodes(

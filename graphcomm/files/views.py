@@ -27,7 +27,7 @@ def confirm_views(
     counts = table["view"].value_counts()
     kinds = counts.drop(UNNAMED_VIEW, errors="ignore")
     is_text = (kinds == 1).sum() >= max(_UNIQUE_ROWS, _UNIQUE_SHARE * len(table))
-    fits = not is_text and not (len(kinds) and set(kinds.index.str.casefold()) <= columns.DIRECTIONS)
+    fits = not is_text and not columns.are_directions(kinds.index)
     if columns.folded(name) in columns.LABELS:
         mostly_filled = kinds.sum() >= (1 - _UNIQUE_SHARE) * len(table)
         fits = fits and mostly_filled and len(kinds) > 1 and kinds.index.str.contains(r"[^\d.,eE+-]").any()

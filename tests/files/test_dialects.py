@@ -64,6 +64,10 @@ def graphml(attribute, *values):
         ("t.csv", "source,target\na,b\nb,c\nTotal,2\n", PLAIN),
         ("t.csv", "source,target\na,b\nTotal,b\n", {("all", "a", "b"): 1, ("all", "Total", "b"): 1}),
         ("t.txt", "#a #b\n#b c\n", {("all", "#a", "#b"): 1, ("all", "#b", "c"): 1}),
+        ("t.txt", "a b\n# comment\nb c\n", PLAIN),
+        ("t.csv", "source,target\n#,a\n", {("all", "#", "a"): 1}),
+        ("t.adjlist", "#make.py --now\n# GMT noon\n# \na b\nb c\nc\n", PLAIN),
+        ("t.csv", ",A,B,C\na,0e+00,1,0\nb,1,0,1\nc,0,1,0\n", PLAIN),
         ("t.txt", "#nodes 2\n1 2\n", {("all", "1", "2"): 1}),
         (
             "t.txt",

@@ -57,6 +57,11 @@ def test_a_table_of_nodes_is_matched_by_id_or_by_name(saved, link):
     assert list(graph.views) == ["all"]
 
 
+def test_numbered_attributes_of_nodes_are_no_edges(saved):
+    graph = gcm.read(saved("e.csv", PLAIN), saved("nodes.csv", "id,score1,score2\na,1,2\nc,3,4\n"))
+    assert graph.nodes == ["a", "b", "c"]
+
+
 def test_a_table_that_is_not_about_the_nodes_is_refused(saved):
     for text in ("id,who,whom\na,x,y\n", "id,name\nx,y\n", "name,friend\na,b\na,c\n"):
         with pytest.raises(gcm.InputError, match="--source and --target"):

@@ -177,6 +177,13 @@ def test_an_apoc_export_keeps_node_and_edge_properties_apart(saved):
     assert (graph.nodes, graph.names) == (["1", "2", "3"], {"1": "one", "3": "alone"})
 
 
+def test_apoc_types_are_views_however_many_nodes_come_first(saved):
+    nodes = "".join(f"{n},,,\n" for n in range(200))
+    assert list(gcm.read(saved("apoc.csv", f"_id,_start,_end,_type\n{nodes},1,2,DIRECTED\n")).views) == [
+        "DIRECTED"
+    ]
+
+
 def test_guesses_and_omissions_are_noted(saved):
     notes = " ".join(gcm.read(saved("e.csv", "Title\nfrom,to,cost\nBob,bob,1\n")).notes)
     for expected in ("'from' as source", "did not use column 'cost'", "left out 1 row of", "only in case"):

@@ -21,7 +21,7 @@ _LISTS = ("AU", "AF", "A1", "A2", "BA", "BF", "CA", "CR", "KW")
 
 def read_ris(path: Path, options: ReadOptions) -> Rows:
     with open_text(path, options.encoding) as text:
-        lines = [re.sub(r"^([A-Z][A-Z\d]) {1,2}- ?", r"\1  - ", line) for line in _lines(text)]
+        lines = [re.sub(r"^([A-Z][A-Z\d]) {1,2}[-\u2013] ?", r"\1  - ", line) for line in _lines(text)]
     return _read(path, RisParser, lines, options)
 
 
@@ -40,7 +40,7 @@ def read_wos(path: Path, options: ReadOptions) -> Rows:
 
 def _lines(text: Text) -> Iterator[str]:
     """Exports that were joined have a byte-order mark before each."""
-    return (line.lstrip("\ufeff") for line in text.whole().split("\n"))
+    return (line.lstrip("\ufeff") for line in text.whole().replace("\xa0", " ").split("\n"))
 
 
 def _read(path: Path, parser: type[RisParser], lines: list[str], options: ReadOptions) -> Rows:

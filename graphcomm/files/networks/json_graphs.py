@@ -16,6 +16,7 @@ from graphcomm.files.networks.attributes import Item, read_items
 from graphcomm.files.options import ReadOptions
 from graphcomm.files.rows import Rows
 from graphcomm.files.streams import open_text
+from graphcomm.files.tables.spelling import with_one_spelling
 
 # Where NetworkX, D3, graphology, Cytoscape and APOC keep a graph's edges, and an item's attributes.
 _EDGES = ("links", "edges", "rels", "relationships")
@@ -46,7 +47,7 @@ def read_json(path: Path, options: ReadOptions) -> Rows:
             f"{path} has no edges: expected nodes and links, objects with a source and a target, "
             "an export of APOC, or works of OpenAlex"
         )
-    return rows
+    return with_one_spelling(path, rows)
 
 
 def _documents(path: Path, options: ReadOptions) -> Iterator[Any]:
@@ -89,8 +90,8 @@ def _keys(value: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _is_apoc(value: dict[str, Any]) -> bool:
-    return "id" in value and (
-        value.get("type") == "node" or (value.get("type") == "relationship" and "start" in value)
+    return value.keys() >= {"id", "type"} and (
+        value["type"] == "node" or isinstance(value.get("start"), dict)
     )
 
 
@@ -136,7 +137,7 @@ def _items(path: Path, options: ReadOptions) -> Iterator[Item]:
 
 def _node_link(nodes: Any, links: list[Any], options: ReadOptions) -> Iterator[Item]:
     if isinstance(nodes, dict):
-        listed = [Item(n, (key,), _attributes(node)) for n, (key, node) in enumerate(nodes.items(), 1)]
+        listed = [Item(n, (_id(key),), _attributes(node)) for n, (key, node) in enumerate(nodes.items(), 1)]
     else:
         listed = [Item(n, (_id(node) or str(n - 1),), _attributes(node)) for n, node in enumerate(nodes, 1)]
     edges = [_edge(number, link, options) for number, link in enumerate(links, 1)]
@@ -187,7 +188,7 @@ def _id(node: Any) -> str:
 
 
 def _text(value: Any) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text.encode(errors="replace").decode()  # JSON can spell half a character.
 
 

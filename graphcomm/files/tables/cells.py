@@ -132,19 +132,19 @@ def _ends_in_total(table: pd.DataFrame) -> bool:
 
 def _refuse_lists(path: Path, table: pd.DataFrame, read: dict[str, str]) -> None:
     """A row per paper, with all its authors in one cell, would link nobody."""
-    if "group" in table and len(table["group"].cat.categories) == len(table):
+    if "group" in table and (groups := len(table["group"].cat.categories)) > 0.9 * len(table):
         members = table["node"].cat.categories.astype(str)
-        lists = members[members.str.contains("[;,|]| and ")]
+        lists = members[members.str.contains("[;,|]| and " if groups == len(table) else "[;|]")]
         if len(lists):
             raise InputError(
-                f"{path}: no group has two rows, and {lists[0][:60]!r} looks like a list of members; "
+                f"{path}: hardly a group has two rows, and {lists[0][:60]!r} looks like a list of members; "
                 f"pass --members {read['node']!r} --group {read['group']!r}"
             )
 
 
 def _is_rule(cells: pa.Array) -> pa.Array:
-    dashed = pc.starts_with(cells, "---")
-    return pc.match_substring_regex(cells, "^-{3,}$") if dashed.true_count else dashed
+    dashed = pc.starts_with(cells, "-")
+    return pc.match_substring_regex(cells, "^-+$") if dashed.true_count else dashed
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:
@@ -157,5 +157,5 @@ def _trimmed(cells: pa.Array) -> pa.Array:
 def _apoc_node_columns(names: list[str]) -> list[int]:
     """The column of the nodes' ids, and those of their names."""
     at = {columns.folded(names[position]): position for position in reversed(columns.apoc_node_part(names))}
-    ids = [position for position, name in enumerate(names) if name.removesuffix(":id") == "_id"]
+    ids = [position for position, name in enumerate(names) if name.lower().removesuffix(":id") == "_id"]
     return [ids[0], *(at[name] for name in columns.DISPLAY if name in at)] if at else []

@@ -47,7 +47,7 @@ def read_delimited(
     with naming(path):
         if any("\0" in line for line in lines[:2]):
             raise InputError("this is not a text table; name its --format, or its --encoding, such as utf-16")
-        if known or not (found := _with_header(lines[:HEAD_ROWS], options)):
+        if known or not (found := _with_header(path, lines[:HEAD_ROWS], options)):
             head, ends = _head(lines, delimiter := options.delimiter or _delimiter(lines[:HEAD_ROWS]))
             layout = known(head) if known else other_layout(head, options, path.name)
             found = delimiter, head, ends, layout or without_header(head, options, layers)
@@ -58,7 +58,7 @@ def read_delimited(
         if layout.shape != "links":
             width = len(layout.names) if layout.shape != "neighbours" else None
             rows = (row for block in _blocks(text) for row in _rows(*block, text, delimiter, width))
-            data = ((line, row) for line, row in rows if not is_comment(row, width))
+            data = ((line, row) for line, row in rows if len(row) == width or not is_comment(row, width))
             return read_shape(path, layout, data, options, point_is_usual=delimiter != ";")
         table = Table(path, head, layout)
         return table.read(_batches(text, table, delimiter), options, point_is_usual=delimiter != ";")
@@ -77,11 +77,13 @@ def split(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _with_header(lines: list[str], options: ReadOptions) -> tuple[str, Sample, list[int], Layout] | None:
+def _with_header(
+    path: Path, lines: list[str], options: ReadOptions
+) -> tuple[str, Sample, list[int], Layout] | None:
     """The delimiter that reveals a header; the first rows; how many lines precede each; the layout."""
     for delimiter in options.delimiter or DELIMITERS:
         head, ends = _head(lines, delimiter)
-        layout = named_layout(head, options)
+        layout = named_layout(head, options, path.name)
         if layout and (delimiter != " " or _fits(head, layout)):
             return delimiter, head, ends, layout
     return None
@@ -104,12 +106,14 @@ def _head(lines: list[str], delimiter: str) -> tuple[Sample, list[int]]:
     head, ends = [], [0]
     with suppress(csv.Error):  # Reading proper reports it, with its line.
         for row in reader:
-            # In "# source target" the mark is not a column.
-            head.append(
-                [f"{row[0]} {row[1]}", *row[2:]] if delimiter == " " and row[1:] and row[0] in "#%" else row
-            )
+            head.append(_with_mark(row, delimiter))
             ends.append(reader.line_num)
     return head, ends
+
+
+def _with_mark(row: list[str], delimiter: str) -> list[str]:
+    """Between spaces, the mark in ``# source target`` is not a column."""
+    return [f"{row[0]} {row[1]}", *row[2:]] if delimiter == " " and row[1:] and row[0] in ("#", "%") else row
 
 
 def _fits(head: Sample, layout: Layout) -> bool:
@@ -179,7 +183,7 @@ def _rows(
         line = lines[reader.line_num]
         taken.clear()
         try:
-            row = next(reader)
+            row = _with_mark(next(reader), delimiter)
             if len(taken) > 1 or taken[0].count('"') % 2:  # A stray quote must not swallow the rows below.
                 next(split(taken, delimiter, strict=True))
         except csv.Error:

@@ -136,7 +136,7 @@ def _sheets(path: Path, content: bytes, options: ReadOptions) -> Iterator[_Sheet
             faults, n_cells = inspect_sheet(archive, name, n_cells)
             cells = _Cells(book, name)
             head = list(islice(cells.rows(), HEAD_ROWS))
-            layout = named_layout(head, options)
+            layout = named_layout(head, options, name)
         if any(map(filled, head)):
             yield _Sheet(name, cells, head, layout, faults)
 

@@ -1,5 +1,7 @@
 """Tables that start with their data."""
 
+from itertools import takewhile
+
 from graphcomm.errors import InputError
 from graphcomm.files import columns
 from graphcomm.files.columns import Sample
@@ -61,14 +63,18 @@ def without_header(head: Sample, options: ReadOptions, layers: bool | None = Fal
 
 
 def data_rows(head: Sample) -> tuple[int, Sample]:
-    """Where the data starts, and its rows. Above ids that are numbers, ``#nodes 34`` is a comment."""
+    """Where the data starts, and its rows. Above numbers or other comments, ``#nodes 34`` is a comment."""
     plain = [row for row in head if row and not is_marked(row) and any(map(str.strip, row))]
     width = max(map(len, plain or head), default=0)
     numbered = bool(plain) and all(row[0].strip().isdecimal() for row in plain)
+    top = list(takewhile(lambda row: is_marked(row) or not filled(row), head))
+    preamble = max((index for index, row in enumerate(top) if is_comment(row, width)), default=-1)
     kept = [
         (index, row)
         for index, row in enumerate(head)
-        if any(map(str.strip, row)) and not (is_marked(row) and (numbered or is_comment(row, width)))
+        if index > preamble
+        and any(map(str.strip, row))
+        and not (is_marked(row) and (numbered or is_comment(row, width)))
     ]
     if not kept:
         raise InputError("it has no rows")

@@ -14,6 +14,7 @@ HEAD_ROWS = 1000
 MAX_COLUMNS = 20_000
 # Past this many rows of several cells, "from, to" is more likely to be data than a header.
 _ROWS_ABOVE_HEADER = 20
+NODE_FILE = re.compile(r"(nodes?|vertex|vertices)([\W_]?(list|table))?(\.|$)", re.IGNORECASE)
 NUMBER = re.compile(r"\s*[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?\s*")
 
 
@@ -44,7 +45,7 @@ def filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def find_header(head: Sample, options: ReadOptions) -> Layout | None:
+def find_header(head: Sample, options: ReadOptions, pairs: bool) -> Layout | None:
     """The first row that names the columns of ids. Titles and empty rows may stand above it, but no data."""
     if options.header is False:
         return None
@@ -55,7 +56,7 @@ def find_header(head: Sample, options: ReadOptions) -> Layout | None:
             continue
         if not by_number or columns.has_usual_name(row) or (options.header and not is_marked(row)):
             sample = [below for below in head[index + 1 : index + 100] if below != row]
-            layout = header_layout([name.strip() for name in row], options, sample)
+            layout = header_layout([name.strip() for name in row], options, sample, pairs)
             if layout and not _are_data(above, row, sample):
                 return layout._replace(first_row=index + 1)
         above += [row] * (not is_marked(row))
@@ -64,10 +65,12 @@ def find_header(head: Sample, options: ReadOptions) -> Layout | None:
     return None
 
 
-def header_layout(names: list[str], options: ReadOptions, sample: Sample) -> Layout | None:
+def header_layout(
+    names: list[str], options: ReadOptions, sample: Sample, pairs: bool = True
+) -> Layout | None:
     """The layout of a table with these columns, if they name its ids."""
     lists = lists_members(names, options, sample)
-    if not options.members and (roles := columns.recognise(names, options, sample, pairs=not lists)):
+    if not options.members and (roles := columns.recognise(names, options, sample, pairs and not lists)):
         return Layout(names, roles, 0)
     return Layout(names, {}, 0, shape="members") if lists else None
 
@@ -105,7 +108,7 @@ def node_table(names: Sequence[str], file_name: str) -> Layout | None:
     marked = [i for i, name in enumerate(names) if columns.id_space(name, "ID") is not None]
     shown = [at[name] for name in columns.DISPLAY if name in at and names[at[name]].upper() != ":LABEL"]
     ids = marked + [at[name] for name in ("id", "nodeid", "node", "vertex", "key") if name in at] + shown
-    if ids and (marked or shown or len(at) == 1 or re.search("node|vert(ex|ices)", file_name, re.IGNORECASE)):
+    if ids and (marked or shown or len(at) == 1 or NODE_FILE.search(file_name)):
         roles = {"node": ids[0]} | (
             {"name": others[0]} if (others := [i for i in shown if i != ids[0]]) else {}
         )

@@ -20,6 +20,7 @@ _AXES = ("rows", "columns")
 _SQUARE, _TWO_MODE = {"source": 0, "target": 1}, {"node": 0, "group": 1}
 _FEW_COLUMNS = 4
 _MISSING = ("", "-", "NA", "NaN", "nan")
+_ZERO = re.compile(r"-?[0.,]+([eE][+-]?\d+)?")
 _TOTAL = re.compile(r"(grand )?totals?|sum|all", re.IGNORECASE)
 
 
@@ -34,7 +35,7 @@ def asked_axes(options: ReadOptions) -> dict[str, int]:
 
 
 def is_link(cell: str) -> bool:
-    return cell not in _MISSING and bool(cell.strip("0.,"))
+    return cell not in _MISSING and not _ZERO.fullmatch(cell)
 
 
 def find_matrix(head: Sample, options: ReadOptions, *, two_mode: bool) -> Layout | None:
@@ -87,7 +88,7 @@ def _axes(top: list[str], body: Sample, two_mode: bool) -> dict[str, int]:
 
 def _bare(name: str) -> str:
     """R writes the column of ``Ann Lee`` as ``Ann.Lee``, and that of ``7`` as ``X7``."""
-    return re.sub(r"^X(?=\d)|[\W_]", "", name)
+    return re.sub(r"^X(?=\d)|[\W_]", "", name).casefold()
 
 
 def read_matrix(

@@ -9,15 +9,17 @@ from graphcomm.files.bibliographies.records import read_records
 from graphcomm.files.columns import EDGE, Sample
 from graphcomm.files.options import ReadOptions
 from graphcomm.files.rows import Collector, Rows
-from graphcomm.files.tables.layout import Layout, filled, find_header, likely_header, node_table
+from graphcomm.files.tables.layout import NODE_FILE, Layout, filled, find_header, likely_header, node_table
 from graphcomm.files.tables.matrices import find_matrix, is_weighted, once_if_symmetric, read_matrix
 
 NumberedRows = Iterable[tuple[int, Sequence[str]]]
 
 
-def named_layout(head: Sample, options: ReadOptions) -> Layout | None:
+def named_layout(head: Sample, options: ReadOptions, name: str) -> Layout | None:
     """The layout of a table whose top row shows it."""
-    return find_matrix(head, options, two_mode=False) or find_header(head, options)
+    # In nodes.csv, the columns score1 and score2 are no pair of ids.
+    pairs = not (options.among_others and NODE_FILE.search(name))
+    return find_matrix(head, options, two_mode=False) or find_header(head, options, pairs)
 
 
 def other_layout(head: Sample, options: ReadOptions, name: str) -> Layout | None:
@@ -68,7 +70,7 @@ def _read_neighbours(path: Path, rows: NumberedRows, options: ReadOptions) -> Ro
         node, *neighbours = filter(None, map(str.strip, row))
         nodes[node := node.removesuffix(":")] = None
         for neighbour in neighbours:
-            if neighbour.startswith("{"):
+            if neighbour.startswith(("{", "[")) or ": " in node:
                 raise InputError(
                     f"{path}, line {line}: an adjacency list holds only ids; write a list of edges"
                 )

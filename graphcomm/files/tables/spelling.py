@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +18,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 def with_one_spelling(path: Path, rows: Rows) -> Rows:
     """Merge spellings that look the same on a screen, and note those that differ only in case."""
-    table, notes = rows.table.copy(deep=False), []
+    table, nodes, notes = rows.table.copy(deep=False), rows.nodes, []
     for roles in (rows.node_columns, *([role] for role in ("group", "view") if role in table)):
         texts = [pa.array(table[role].cat.categories, pa.large_string()) for role in roles]
         if "view" not in roles:
@@ -26,11 +27,15 @@ def with_one_spelling(path: Path, rows: Rows) -> Rows:
         if merged:
             for role in roles:
                 table[role] = recoded(table[role], merged)
+            if roles == rows.node_columns:
+                nodes = [merged.get(str(node), node) for node in nodes]
             odd, plain = next(iter(merged.items()))
             notes.append(f"read {odd!a} as {plain!a}, and merged {len(merged):,} such spellings in all")
         if twins := _differ_in_case(texts):
             notes.append(f"{twins[0]!r} and {twins[1]!r} differ only in case, and are kept apart")
-    return replace(rows, table=table, notes=rows.notes + tuple(f"{path.name}: {note}" for note in notes))
+    return replace(
+        rows, table=table, nodes=nodes, notes=rows.notes + tuple(f"{path.name}: {note}" for note in notes)
+    )
 
 
 def _refuse_rounded(path: Path, columns: list[pa.Array]) -> None:
@@ -47,8 +52,8 @@ def _refuse_rounded(path: Path, columns: list[pa.Array]) -> None:
 def _with_point(columns: list[pa.Array]) -> dict[str, str]:
     """pandas writes a column of integers as ``7.0`` once it has had a gap, beside another with ``7``."""
     for floats, integers in zip(columns, columns[::-1], strict=True):
-        if _all_match(floats, r"^-?\d+\.0$") and _all_match(integers, r"^-?\d+$"):
-            return {text: text.removesuffix(".0") for text in floats.to_pylist()}
+        if _all_match(floats, r"^-?\d+(\.0+|E\+0\d)$") and _all_match(integers, r"^-?\d+$"):
+            return {text: f"{Decimal(text):.0f}" for text in floats.to_pylist()}
     return {}
 
 
