@@ -108,6 +108,7 @@ def test_a_stray_brace_in_an_abstract_loses_no_publication(saved):
         ("t.ris", "TY  - JOUR\nAU  - a\nER  - \nTY  - JOUR\nAU  - b\n", {}, "2 and 1 of those"),
         ("t.ris", "TY  - JOUR\nTI  - a\nER  - \n", {}, "no record has authors"),
         ("t.bib", "\n@article{a, author={b}\n@article{c, author={d}}", {}, "line 2: this entry is not valid"),
+        ("t.bib", "@string{a={ha}}" + "@string{a = a # a}" * 40, {}, "expand to over 10 times"),
         ("t.csv", "source,target\na,b\n", {"years": 2020}, "years applies only to bibliographies"),
         ("t.csv", "who,what\na;b,c\n", {"members": "whom"}, "--members 'whom' do"),
         ("t.csv", "who,n\na;b,1\n", {"members": "who", "weight": "n"}, "have no weights"),

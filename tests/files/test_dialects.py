@@ -74,6 +74,7 @@ def graphml(attribute, *values):
             "a b\nfrom to\nb to\n",
             {("all", "a", "b"): 1, ("all", "from", "to"): 1, ("all", "b", "to"): 1},
         ),
+        ("t.dat", "1353303380 a b MP PC\n1353303400 b c PC PC\n", PLAIN),
         ("t.txt", "x a b\ny b c\n", VIEWS),
         ("t.txt", "a: b\nb: a c\nc: b\n", PLAIN),
         ("t.txt", '"a" "b" "c"\n"a" NA 2 0\n"b" 2 NA 1\n"c" 0 1 NA\n', WEIGHTS),

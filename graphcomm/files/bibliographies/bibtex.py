@@ -15,7 +15,7 @@ from graphcomm.errors import InputError
 from graphcomm.files.bibliographies.records import read_records
 from graphcomm.files.options import ReadOptions
 from graphcomm.files.rows import Rows
-from graphcomm.files.streams import open_text
+from graphcomm.files.streams import FREE_BYTES, open_text
 
 # What these would print is an error here, or does no harm.
 for library in ("bibtexparser", "pylatexenc"):
@@ -27,17 +27,25 @@ _LATEX = LatexNodes2Text()
 
 def read_bibtex(path: Path, options: ReadOptions) -> Rows:
     with open_text(path, options.encoding) as text:
-        blocks = bibtexparser.parse_string(text.whole(), parse_stack=[]).blocks
+        content = text.whole()
     strings: dict[str, str] = {}
     entries: list[tuple[str, dict[str, str]]] = []
-    for block in blocks:
+    expanded = 0
+
+    def expand(value: str) -> str:
+        """Strings that are made of each other can double at each step."""
+        nonlocal expanded
+        parts = [p[1:-1] if p.startswith(("{", '"')) else strings.get(p.lower(), p) for p in _parts(value)]
+        if (expanded := expanded + sum(map(len, parts))) > FREE_BYTES + 10 * len(content):
+            raise InputError(f"{path}: its @string entries expand to over 10 times its size; write them out")
+        return "".join(parts)
+
+    for block in bibtexparser.parse_string(content, parse_stack=[]).blocks:
         block = getattr(block, "ignore_error_block", None) or block  # Exports repeat keys such as Wang2020.
         if isinstance(block, String):
-            strings[block.key.lower()] = _expanded(block.value, strings)
+            strings[block.key.lower()] = expand(block.value)
         elif isinstance(block, Entry):
-            entries.append(
-                (block.key, {f.key.lower(): _expanded(f.value, strings) for f in block.fields[::-1]})
-            )
+            entries.append((block.key, {f.key.lower(): expand(f.value) for f in block.fields[::-1]}))
         elif isinstance(block, ParsingFailedBlock):
             entries.append(("", _whole_lines(path, block)))
     parents = dict(entries)
@@ -76,8 +84,8 @@ def _whole_lines(path: Path, block: ParsingFailedBlock) -> dict[str, str]:
     return fields
 
 
-def _expanded(value: str, strings: dict[str, str]) -> str:
-    """The text of ``{A}``, ``"A"``, ``name`` or ``name # " B"``."""
+def _parts(value: str) -> list[str]:
+    """What ``#`` joins in a value such as ``name # " B" # {C}``."""
     parts, depth, quoted, start = [], 0, False, 0
     for mark in re.finditer(r'(?<!\\)[{}"#]', value) if "#" in value else ():
         depth += {"{": 1, "}": -1}.get(mark[0], 0)
@@ -85,9 +93,7 @@ def _expanded(value: str, strings: dict[str, str]) -> str:
         if mark[0] == "#" and not depth and not quoted:
             parts.append(value[start : mark.start()].strip())
             start = mark.end()
-    parts.append(value[start:].strip())
-    # Strings that are made of each other could double at each step.
-    return "".join(p[1:-1] if p.startswith(("{", '"')) else strings.get(p.lower(), p)[:1000] for p in parts)
+    return [*parts, value[start:].strip()]
 
 
 @lru_cache(1 << 16)

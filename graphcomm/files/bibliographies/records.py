@@ -91,14 +91,9 @@ def read_records(path: Path, names: Sequence[str], records: Iterable[Record], op
         anonymous += not members
         shown.update((member, name) for member, name in members.items() if name and member not in shown)
         group = group or _key(record, fields["key"], title, [venue, date, *members]) or f"{path}:{number}"
+        view = (year or "") if fields["view"] == fields["year"] else view
         for member in members:
-            collector.add(
-                number,
-                member,
-                group,
-                (year if fields["view"] == fields["year"] != [] else view) or None,
-                year,
-            )
+            collector.add(number, member, group, view or None, year)
     held = {"members": fields["ids"] + fields["names"], "view": fields["view"]}
     read = {role: found[0] for role, found in held.items() if found}
     notes = columns.describe(path, read, (), "field")

@@ -37,13 +37,7 @@ def without_header(head: Sample, options: ReadOptions, layers: bool | None = Fal
     unnamed = any(
         list(rows[0][skipped:]) == [letter + name for name in names[: width - skipped]] for letter in "VX"
     )
-    if (
-        unnamed
-        and options.header is not False
-        and rows[1:]
-        and not options.ids
-        and not starts_with_data(rows)
-    ):
+    if unnamed and options.header is not False and not options.ids and not starts_with_data(rows):
         roles = sure_roles([row[skipped:] for row in rows[1:]], width - skipped, options, layers)
         return Layout(list(rows[0]), {role: at + skipped for role, at in roles.items()}, first + 1)
     if len(set(map(filled, rows))) > 1 and not options.ids and are_neighbours(rows):
@@ -51,7 +45,7 @@ def without_header(head: Sample, options: ReadOptions, layers: bool | None = Fal
     if options.header or options.members or (options.header is None and not starts_with_data(rows)):
         raise not_understood(rows[likely_header(rows)], options)
     if not options.ids:
-        if options.header is None and rows[0][-1].strip() == str(len(rows) - 1) and _are_sizes(rows):
+        if options.header is None and _are_sizes(rows):
             raise InputError(
                 f"its first row, {columns.listed(rows[0])}, could count the nodes and edges; "
                 "delete it if it does, or pass --no-header if it is an edge"
@@ -82,6 +76,7 @@ def data_rows(head: Sample) -> tuple[int, Sample]:
 
 
 def _are_sizes(rows: Sample) -> bool:
-    return len(rows) > 4 and rows[0][0].strip() == str(
-        len(columns.values_of(rows[1:], 0) | columns.values_of(rows[1:], 1))
-    )
+    """Whether the first row gives the numbers of nodes and edges in the others."""
+    first, *others = rows
+    nodes = columns.values_of(others, 0) | columns.values_of(others, 1)
+    return len(others) > 3 and (first[0].strip(), first[-1].strip()) == (str(len(nodes)), str(len(others)))

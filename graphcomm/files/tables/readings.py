@@ -4,6 +4,7 @@ The ids are the two columns that have most values in common. Each other column m
 weight is a number, a time only rises or is a date, and a view has few values that are no ids.
 """
 
+from contextlib import suppress
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -48,6 +49,10 @@ def sure_roles(rows: Sample, width: int, options: ReadOptions, layers: bool | No
     free = [at for at in range(width) if at not in asked.values()]
     if len(free) == 2:
         return dict(zip(EDGE, free, strict=True)) | asked
+    if width > _MAX_WIDTH and not asked and len(set(map(len, rows))) == 1:
+        with suppress(InputError):  # Lists of contacts go on to describe the two people.
+            if (first := sure_roles([row[:3] for row in rows], 3, options, layers)).get("time") == 0:
+                return first
     cells = [_Column.of(rows, at) for at in range(width)] if width <= _MAX_WIDTH else []
     pairs = [
         ends
