@@ -22,6 +22,15 @@ PER_VIEW_CASES = {
     "drift": {"mixing": [0.2, 0.3, 0.4, 0.5], "degree": 7, "coverage": 0.6, "change": 0.2},
     "differ": {"mixing": [0.2, 0.3, 0.3, 0.4], "degree": 8, "coverage": 0.8, "change": 0.6},
 }
+# Every other set, by name, was kept back while the defaults were developed.
+_CLASS_SETS = [
+    *("acm", "aminer", "aucs", "ckm", "cora", "cora_full", "dkpol", "dolphins", "email_eu_core", "eurosis"),
+    *("football", "highschool_multiplex", "lazega", "openflights", "polblogs", "polbooks", "primary_school"),
+    *("pubmed", "us_politicians", "workplace_2015"),
+]
+CLASS_SETS = {"developed on": _CLASS_SETS[::2], "kept back": _CLASS_SETS[1::2]}
+GROUP_SETS = {"developed on": ["cgan_amazon", "yeast_complexes"], "kept back": ["clare_dblp"]}
+SECOND_AFFILIATION = {"acm": "subject", "aminer": "reference"}
 AREAS = {
     "databases": ["SIGMOD Conference", "VLDB", "ICDE", "PODS", "EDBT"],
     "data mining": ["KDD", "ICDM", "SDM", "PKDD", "PAKDD"],
@@ -48,36 +57,44 @@ class Labelled:
     def n_classes(self) -> int:
         return int(self.truth.max()) + 1
 
-    @property
-    def matrices(self) -> dict[str, csr_array]:
-        """Each view as a nodes × nodes matrix with its groups listed as pairs, which is what peers take."""
-        matrices = {}
-        for name, view in self.graph.views.items():
-            pairs = view.edges
-            if view.groups.nnz:
-                pairs = view.groups.T @ diags_array(view.pair_scale) @ view.groups
-                pairs = pairs - diags_array(pairs.diagonal())
-            pairs = pairs.tocoo()
-            ends = view.nodes[pairs.row], view.nodes[pairs.col]
-            matrices[name] = csr_array((pairs.data, ends), shape=(len(self.graph.nodes),) * 2)
-        return matrices
+
+def matrices_of(graph: gcm.MultiViewGraph) -> dict[str, csr_array]:
+    """Each view as a nodes × nodes matrix with its groups listed as pairs, which is what peers take."""
+    matrices = {}
+    for name, view in graph.views.items():
+        pairs = view.edges
+        if view.groups.nnz:
+            pairs = view.groups.T @ diags_array(view.pair_scale) @ view.groups
+            pairs = pairs - diags_array(pairs.diagonal())
+        pairs = pairs.tocoo()
+        ends = view.nodes[pairs.row], view.nodes[pairs.col]
+        matrices[name] = csr_array((pairs.data, ends), shape=(len(graph.nodes),) * 2)
+    return matrices
 
 
-def real_sets(folder: Path = DATA) -> dict[str, Labelled]:
-    """The seven labelled multi-view graphs."""
-    graphs = {
-        name: gcm.from_edges(_table(folder / name / "edges.csv.gz"))
-        for name in ("aucs", "ckm", "dkpol", "lazega", "us_politicians")
-    }
-    for name, group in (("acm", "subject"), ("aminer", "reference")):
-        graphs[name] = gcm.combine(
-            gcm.from_affiliations(_table(folder / name / "authorship.csv.gz"), "paper", "author"),
-            gcm.from_affiliations(_table(folder / name / f"paper_{group}.csv.gz"), "paper", group),
-        )
-    return {
-        name: Labelled.of(graph, _table(folder / name / "labels.csv").set_index("node")["label"])
-        for name, graph in graphs.items()
-    }
+def real_graph(name: str, folder: Path = DATA) -> gcm.MultiViewGraph:
+    if name not in SECOND_AFFILIATION:
+        return gcm.from_edges(_table(folder / name / "edges.csv.gz"))
+    group = SECOND_AFFILIATION[name]
+    return gcm.combine(
+        gcm.from_affiliations(_table(folder / name / "authorship.csv.gz"), "paper", "author"),
+        gcm.from_affiliations(_table(folder / name / f"paper_{group}.csv.gz"), "paper", group),
+    )
+
+
+def class_set(name: str, folder: Path = DATA) -> Labelled:
+    return Labelled.of(
+        real_graph(name, folder), _table(folder / name / "labels.csv").set_index("node")["label"]
+    )
+
+
+def true_groups(name: str, graph: gcm.MultiViewGraph, folder: Path = DATA) -> csr_array:
+    """Groups × nodes, for the labelled groups of 3 or more. They may overlap."""
+    rows = _table(folder / name / "labels_overlapping.csv").drop_duplicates()
+    rows = rows[rows["node"].isin(graph.nodes)]
+    cells = rows["label"].factorize()[0], rows["node"].map(graph.positions).to_numpy()
+    groups = csr_array((np.ones(len(rows)), cells), shape=(cells[0].max() + 1, len(graph.nodes)))
+    return groups[np.flatnonzero(groups.sum(axis=1) >= 3)]
 
 
 def dblp_authorship(folder: Path = DATA) -> pd.DataFrame:

@@ -19,15 +19,16 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 from sklearn.preprocessing import scale
 
 import graphcomm as gcm
-from benchmarks.datasets import CONSENSUS_CASES, DATA, real_sets
+from benchmarks.datasets import CONSENSUS_CASES, DATA, class_set
 from benchmarks.feature_sets import HAS_MVLEARN, MULTI_VIEW, NO_MVLEARN, coregularised, multi_view, table
 from graphcomm.detection.canonical import pose
 from graphcomm.detection.options import DetectOptions
-from graphcomm.inference.consensus import calibrate
+from graphcomm.inference.calibration import calibrate
 from graphcomm.inference.constraints import Constraints
 from graphcomm.methods.cecwoc import graph_pool
 from graphcomm.synthetic import planted_views
 
+MULTI_VIEW_GRAPHS = ("aucs", "ckm", "dkpol", "lazega", "us_politicians", "acm", "aminer")
 METHODS = ("cecwoc", "fwnmf", "tensor_ap")
 Rows = Iterator[dict]
 
@@ -101,7 +102,7 @@ def pool(arguments: argparse.Namespace) -> Rows:
             options = DetectOptions.parse({"method": "cecwoc", "seed": seed})
             problem = pose(planted.graph, options, Constraints())
             truth = planted.labels[problem.positions]
-            members = graph_pool(problem, calibrate(problem, np.random.default_rng(seed)))
+            members = graph_pool(problem, calibrate(problem))
             ranking = np.argsort([ami(truth, labels) for labels in members])
             runs["median of its pool"].append(members[ranking[len(members) // 2]])
             runs["one member"].append(members[0])
@@ -120,7 +121,7 @@ def pool(arguments: argparse.Namespace) -> Rows:
 
 def graphs(arguments: argparse.Namespace) -> Rows:
     """Mean over the seven labelled real graphs: AMI with the count chosen, and NMI with it given."""
-    for case in real_sets(arguments.data).values():
+    for case in (class_set(name, arguments.data) for name in MULTI_VIEW_GRAPHS):
         for method in ("leiden", *METHODS):
             for seed in range(arguments.seeds):
                 free, given = (

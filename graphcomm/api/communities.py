@@ -25,14 +25,14 @@ class Communities(Result):
     @cached_property
     def levels(self) -> list[np.ndarray]:
         """Nested partitions, fine to coarse. One of them is `labels`; the others are found on first use."""
-        from graphcomm.detection.levels import find_levels
+        from graphcomm.detection.on_demand import find_levels
 
         return self.known_levels or find_levels(self)
 
     @cached_property
     def has_structure(self) -> bool:
         """Whether communities predict held-out edges better than chance. Tested on first use."""
-        from graphcomm.detection.levels import find_structure
+        from graphcomm.detection.on_demand import find_structure
 
         return find_structure(self) if self.known_structure is None else self.known_structure
 
@@ -45,6 +45,8 @@ class Communities(Result):
         ]
         if len(sizes):
             lines.append("Largest: " + ", ".join(f"{size:,}" for size in sizes[:8]))
+        if len(self.levels) > 1:
+            lines += map(self._level_line, range(len(self.levels)))
         if not self.has_structure:
             lines.append(
                 "No community structure was found: held-out edges fall inside no more often than by chance."
@@ -60,7 +62,13 @@ class Communities(Result):
             )
         if len(heaviest) > VIEWS_IN_SUMMARY:
             lines.append(f"... and {len(heaviest) - VIEWS_IN_SUMMARY:,} more views")
-        return "\n".join([*lines, *(self.graph.notes if self.graph else ())])
+        return "\n".join([*lines, *self.notes])
+
+    def _level_line(self, index: int) -> str:
+        level = self.levels[index]
+        sizes = np.unique(level[level != -1], return_counts=True)[1]
+        line = f"Level {index}: {len(sizes):,} communities of up to {sizes.max(initial=0):,} nodes"
+        return line + " (the main level)" * np.array_equal(level, self.labels)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Store the result, for `graphcomm.load` and thereby for a later run's `previous`."""

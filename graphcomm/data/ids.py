@@ -93,6 +93,11 @@ def ranked(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return distinct, ranks.astype(np.int32)
 
 
+def intersection(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Labels from 0 under which nodes are together only if they are in both partitions."""
+    return ranked(one.astype(np.int64) * (int(other.max(initial=0)) + 1) + other)[1]
+
+
 def as_partition(labels: np.ndarray) -> np.ndarray:
     """Community ids of any size as int32 labels from 0, with each -1 a community of its own."""
     if (placed := labels != -1).all():

@@ -70,6 +70,7 @@ class Result:
         n_jobs: The threads that it was allowed, which also holds for what is worked out later.
         seconds: How long the detection took.
         details: What is particular to the method, such as exemplars or feature weights.
+        own_notes: What the detection altered or left out. A loaded result has its graph's notes here too.
         fingerprint: Text from which a later run learns what changed, and what this run learned.
         next_id: The lowest community id that neither this run nor an earlier one has used.
         next_view_ids: The same for each view.
@@ -92,6 +93,7 @@ class Result:
     n_jobs: int = -1
     seconds: float = 0.0
     details: dict[str, Any] = field(default_factory=dict)
+    own_notes: tuple[str, ...] = ()
     fingerprint: str = ""
     next_id: int = 0
     next_view_ids: dict[str, int] = field(default_factory=dict)
@@ -99,6 +101,11 @@ class Result:
     graph: MultiViewGraph | None = None
     known_levels: list[np.ndarray] | None = None
     known_structure: bool | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """All that was left out or altered, in building the graph and in the detection."""
+        return (*(self.graph.notes if self.graph else ()), *self.own_notes)
 
     @property
     def sources(self) -> tuple[Path, ...]:

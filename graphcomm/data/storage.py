@@ -49,6 +49,7 @@ def save(result: Result, path: str | PathLike[str]) -> None:
     fields = {name: getattr(result, name) for name in _PLAIN} | {
         "nodes": _packed(result.nodes),
         "views": result.view_labels.parts,
+        "notes": result.notes,
         "levels": result.known_levels,
         "has_structure": result.known_structure,
         "changes": result.changes and vars(result.changes),
@@ -94,6 +95,7 @@ def _result(fields: dict[str, Any]) -> Result:
         nodes=nodes,
         view_labels=ViewLabels(len(nodes), parts),
         changes=fields["changes"] and Changes(**fields["changes"]),
+        own_notes=fields.get("notes", ()),
         known_levels=fields["levels"],
         known_structure=fields["has_structure"],
         **{name: fields[name] for name in _PLAIN},

@@ -1,5 +1,6 @@
 """Turn a method's solution into a result in the user's terms."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,14 @@ from graphcomm.data.graph import MultiViewGraph
 from graphcomm.data.ids import as_partition, compact, inverse, number_by_size
 from graphcomm.data.result import Result, ViewLabels, ViewPart
 from graphcomm.detection.options import DetectOptions
+from graphcomm.inference.confidence import find_confidence, has_structure
+from graphcomm.inference.consensus import with_replicates
 from graphcomm.inference.constraints import Constraints
-from graphcomm.inference.posterior import posterior
-from graphcomm.inference.problem import Problem, Solution
+from graphcomm.inference.count import outside_small_components
+from graphcomm.inference.problem import Calibration, Problem, Solution
 from graphcomm.kernels.quality import Tally, tally
 from graphcomm.kernels.runtime import run_threads
+from graphcomm.methods import METHODS
 
 _NOBODY = np.empty(0, np.int32)
 
@@ -78,13 +82,17 @@ def assemble(
     terms = Tally.sum(tallies, int(partition.max()) + 1).terms
     weights = solution.calibration.weights if problem.view_weights is None else problem.view_weights
     weights = (weights / weights.max()).tolist()
+    calibration, notes = solution.calibration, list(problem.notes)
     if solution.confidence is None:
-        network = solution.calibration.network
-        result.confidence[problem.positions] *= posterior(
-            network, compact(linked, len(partition))[1]
-        ).confidence
+        is_searched = METHODS[options.method].is_consensus and calibration.refines
+        searched = with_replicates(calibration, problem.seed) if is_searched else calibration
+        confidence = find_confidence(searched, compact(linked, len(partition))[1])
     else:
-        result.confidence[problem.positions] *= solution.confidence(solution.labels)
+        confidence = solution.confidence(solution.labels)
+    for is_adrift, why in _adrift(problem, calibration):
+        confidence[is_adrift] = 0
+        notes += [f"{is_adrift.sum():,} nodes {why}; their confidence is 0"] * bool(is_adrift.any())
+    result.confidence[problem.positions] *= confidence
     return replace(
         result,
         view_labels=ViewLabels(len(graph.nodes), parts),
@@ -92,11 +100,28 @@ def assemble(
         modularity=float(terms.sum()),
         view_modularity=result.view_modularity | dict(zip(problem.names, modularities, strict=True)),
         community_modularity=terms[partition],
-        resolution=float(solution.calibration.resolution),
-        converged=solution.converged,
+        resolution=float(calibration.resolution),
+        converged=solution.converged and calibration.converged,
+        known_structure=has_structure(calibration, linked) if calibration.prediction.n_edges else None,
+        own_notes=tuple(notes),
         details=solution.details | _exemplars(result, problem, solution),
         next_view_ids={name: int(part.labels.max(initial=-1)) + 1 for name, part in parts.items()},
     )
+
+
+def _adrift(problem: Problem, calibration: Calibration) -> Iterator[tuple[np.ndarray, str]]:
+    """The nodes that no trusted edge ties to their community, and why."""
+    network = calibration.network
+    if problem.view_weights is None and not calibration.weights.all():
+        is_unheld = (network.strength == 0) & (problem.stack.network.strength > 0)
+        yield is_unheld, "are only in views that were found to be noise, so no edge placed them"
+    if (count := problem.n_communities) and count > 1:
+        is_apart = network.strength > 0
+        is_apart[outside_small_components(network, count)] = False
+        yield (
+            is_apart,
+            f"are in components too small to be one of {count:,} communities, and were added to one",
+        )
 
 
 def _exemplars(result: Result, problem: Problem, solution: Solution) -> dict[str, list]:

@@ -29,11 +29,15 @@ def pose(graph: MultiViewGraph, options: DetectOptions, constraints: Constraints
     place = np.zeros(len(graph.nodes), np.int32)
     place[linked] = np.arange(len(linked))
     views = [graph.views[name].moved(place) for name in names]
+    seen = list(map(damped, views)) if weights is None else [(view, []) for view in views]
     return Problem(
         positions=linked,
         names=names,
         views=views,
-        stack=Stack.of(len(linked), list(map(damped, views)) if weights is None else views),
+        stack=Stack.of(len(linked), [view for view, _ in seen]),
+        notes=tuple(
+            f"In view {name!r}, {x}" for name, (_, changes) in zip(names, seen, strict=True) for x in changes
+        ),
         n_communities=count,
         view_counts=view_counts,
         resolution=None if options.resolution == "auto" else options.resolution,

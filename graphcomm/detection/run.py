@@ -15,6 +15,7 @@ from graphcomm.detection.canonical import checked_constraints, pose
 from graphcomm.detection.fingerprint import Fingerprint
 from graphcomm.detection.options import DetectOptions
 from graphcomm.detection.warm_start import solve_from
+from graphcomm.errors import warn
 from graphcomm.guards import memory
 from graphcomm.inference.constraints import honour
 from graphcomm.kernels.runtime import serial_libraries, threads
@@ -32,6 +33,8 @@ def run_detection(graph: MultiViewGraph, options: DetectOptions, previous: Any =
     logger.info("Finding communities among %s nodes and %s edges", f"{n_nodes:,}", f"{graph.n_edges:,}")
     with threads(options.n_jobs):
         result = _find(graph, options, earlier if options.warm_start else None)
+    for note in result.own_notes:
+        warn(note)
     if earlier is not None:
         result = carry_ids(result, earlier)
     return replace(result, seconds=time.perf_counter() - began)
@@ -57,4 +60,4 @@ def _find(graph: MultiViewGraph, options: DetectOptions, earlier: EarlierIds | N
         result = assemble(
             graph, problem, replace(solution, labels=as_partition(labels)), options, constraints
         )
-    return replace(result, fingerprint=str(fingerprint.after(result.labels[problem.positions], learned)))
+    return replace(result, fingerprint=fingerprint.after(result.labels[problem.positions], learned))

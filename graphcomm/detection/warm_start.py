@@ -4,55 +4,50 @@ A method sees no more than labels to start from, and a calibration that may be t
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from graphcomm.data.ids import as_partition
 from graphcomm.data.lasting import EarlierIds
-from graphcomm.detection.fingerprint import Fingerprint, partition_digest
-from graphcomm.inference.consensus import calibrate, find_consensus
+from graphcomm.detection.fingerprint import Fingerprint, Learned, partition_digest
+from graphcomm.inference.calibration import calibrate
+from graphcomm.inference.consensus import find_consensus
+from graphcomm.inference.prediction import SURE, assortativity_error, is_significant
 from graphcomm.inference.problem import Calibration, Problem, Solution
-from graphcomm.kernels.quality import Fit
+from graphcomm.inference.weights import fit_views
+from graphcomm.kernels.leiden import leiden
+from graphcomm.kernels.quality import Fit, effective_count
+from graphcomm.kernels.subgraphs import inside
 from graphcomm.methods import Method
 
-# An earlier calibration holds while the graph's size stays within this factor of what it was, and its
-# modularity above this share.
-SAME_SIZE, SAME_FIT = 1.25, 0.95
-# A start is given up if a search from scratch finds this much more modularity.
+# Weights are learned again once a view's assortativity moves this far, or the graph's size by this factor.
+DRIFT, GROWTH = 0.05, 1.25
+# At a given resolution or count, a start is given up if a fresh search finds this much more modularity.
 LAG = 0.01
-_CARRIED = ("resolution", "on_plateau", "view_resolutions", "trust")
-
-Stored = dict[str, Any]
+# Partitions whose effective numbers of communities are within this factor are of one scale.
+SAME_SCALE = 1.5
 
 
 def solve_from(
     earlier: EarlierIds | None, problem: Problem, method: Method, now: Fingerprint
-) -> tuple[Solution, Stored | None]:
+) -> tuple[Solution, Learned | None]:
     """Solve `problem`, from the `earlier` ids if there are any. Also returns what the next run needs."""
-    rng, calibration, stored, is_unchanged = np.random.default_rng(problem.seed), None, None, False
-    if (
-        earlier is not None
-        and method.takes_start
-        and (start := earlier.start()[problem.positions]).max() >= 0
-    ):
+    rng, then = np.random.default_rng(problem.seed), None
+    if earlier is not None and method.takes_start and earlier.start()[problem.positions].max() >= 0:
+        start = earlier.start()[problem.positions]
         problem = replace(problem, start=start, view_starts=_view_starts(earlier, problem))
         then = Fingerprint.parse(earlier.fingerprint)
-        if then is not None and then.settings == now.settings:
-            is_unchanged = (then.graph, then.partition) == (now.graph, partition_digest(start))
-            calibration = _if_it_holds(then.calibration, problem, is_unchanged)
-            stored = then.calibration if calibration else None
-    calibration = calibration or calibrate(problem, rng)
-    if is_unchanged:
+    learned = then.learned if then and then.scale in (now.scale, None) else None
+    if then and problem.start is not None and then.matches(now, partition_digest(problem.start)):
+        calibration = learned.calibration(problem) if learned else calibrate(problem)
         solution = _as_it_was(problem, method, calibration, rng)
-    elif problem.start is not None and not stored and method.is_consensus:
-        solution = _unless_it_lags(problem, method, calibration, rng)
+    elif learned and _still_holds(learned, problem):
+        solution = method.solve(problem, learned.calibration(problem), rng)
     else:
-        solution = method.solve(problem, calibration, rng)
+        solution, learned = _learn_anew(learned, problem, method, rng), None
     if not method.takes_start or (problem.view_weights is not None and problem.resolution is not None):
         return solution, None
-    carried = {name: getattr(solution.calibration, name) for name in _CARRIED}
-    return solution, (stored or _state(problem, solution)) | carried
+    return solution, Learned.of(problem, solution, learned)
 
 
 def _view_starts(earlier: EarlierIds, problem: Problem) -> dict[str, np.ndarray]:
@@ -63,33 +58,21 @@ def _view_starts(earlier: EarlierIds, problem: Problem) -> dict[str, np.ndarray]
     return {name: start for name, start in starts.items() if start is not None}
 
 
-def _state(problem: Problem, solution: Solution) -> Stored:
-    """The weights by name, and what tells a later run whether they still hold."""
-    return {
-        "weights": dict(zip(problem.names, solution.calibration.weights.tolist(), strict=True)),
-        "modularity": _modularity(solution.calibration, solution.labels),
-        "n_edges": problem.n_edges,
-    }
-
-
-def _if_it_holds(stored: Stored | None, problem: Problem, is_unchanged: bool) -> Calibration | None:
-    if stored is None or problem.start is None:
-        return None
-    stack, known = problem.stack, stored["weights"]
-    is_new = np.array([name not in known for name in problem.names])
-    if (
-        not 1 / SAME_SIZE < problem.n_edges / stored["n_edges"] < SAME_SIZE
-        or stack.totals[is_new].sum() > (1 - SAME_FIT) * stack.totals.sum()
-    ):
-        return None
-    if problem.view_weights is None:
-        usual = float(np.median(list(known.values())))
-        weights = np.array([known.get(name, usual) for name in problem.names])
-    else:
-        weights = stack.from_input_scale(problem.view_weights)
-    calibration = Calibration(weights, stack.mix(weights), **{name: stored[name] for name in _CARRIED})
-    fits = is_unchanged or _modularity(calibration, problem.start) >= SAME_FIT * stored["modularity"]
-    return calibration if fits else None
+def _still_holds(learned: Learned, problem: Problem) -> bool:
+    """Whether the graph is about as large as it was, and each view fits the start about as well."""
+    assert problem.start is not None
+    stack, start = problem.stack, problem.start
+    is_new = np.array([name not in learned.weights for name in problem.names])
+    if not 1 / GROWTH < problem.n_edges / learned.n_edges < GROWTH:
+        return False
+    if stack.totals[is_new].sum() > DRIFT * stack.totals.sum() or learned.found_no_structure:
+        return False
+    fit = fit_views(stack, start[stack.layer_node])
+    if not learned.assortativity:  # Format 1 did not record it, so look for weight on what is now noise.
+        is_weighed = learned.calibration(problem).weights > DRIFT
+        return bool((fit.assortativity + SURE * assortativity_error(fit) > DRIFT)[is_weighed].all())
+    before = np.array([learned.assortativity.get(name, np.nan) for name in problem.names])
+    return not (abs(fit.assortativity - before) > DRIFT + SURE * assortativity_error(fit)).any()
 
 
 def _as_it_was(
@@ -110,18 +93,48 @@ def _as_it_was(
     return replace(solution, labels=labels, view_labels=view_labels)
 
 
-def _unless_it_lags(
-    problem: Problem, method: Method, calibration: Calibration, rng: np.random.Generator
+def _learn_anew(
+    learned: Learned | None, problem: Problem, method: Method, rng: np.random.Generator
 ) -> Solution:
-    """Nothing vouches for this start, so it has to keep up with a search from scratch."""
-    fresh = method.solve(replace(problem, start=None), calibration, rng)
-    learned = fresh.calibration
-    warm = find_consensus(problem, learned, rng).labels
-    lag = _modularity(learned, fresh.labels, learned.resolution) - _modularity(
-        learned, warm, learned.resolution
+    """With tonight's weights, go on from the start at its own scale, unless it no longer fits the graph."""
+    calibration = calibrate(problem)
+    if problem.start is None or not method.is_consensus:
+        return method.solve(problem, calibration, rng)
+    cold, start = replace(problem, start=None, view_starts={}), as_partition(problem.start)
+    fresh = find_consensus(cold, calibration, rng)
+    network, resolution = calibration.network, fresh.calibration.resolution
+    known = np.flatnonzero(problem.start >= 0)
+    among_known = (
+        network
+        if len(known) == len(start)
+        else inside(network, (problem.start < 0).astype(np.int32)).restricted(known)
     )
-    return replace(fresh, labels=warm) if lag < LAG else fresh
+    fits = [Fit.of(among_known, as_partition(labels[known])) for labels in (start, fresh.labels)]
+    if fits[0].assortativity < fits[1].assortativity / 2:
+        return method.solve(cold, fresh.calibration, rng)
+    if problem.resolution is not None or problem.n_communities is not None:
+        warm = find_consensus(problem, fresh.calibration, rng).labels
+        lag = Fit.of(network, fresh.labels).modularity(resolution) - Fit.of(network, warm).modularity(
+            resolution
+        )
+        return method.solve(problem if lag < LAG else replace(problem, start=None), fresh.calibration, rng)
+    if learned and not learned.found_no_structure:
+        calibration = replace(
+            calibration,
+            resolution=learned.resolution,
+            refines=learned.refines,
+            view_resolutions=learned.view_resolutions,
+        )
+    elif not learned and is_significant(calibration.prediction):
+        counts = [effective_count(among_known.strength, labels[known]) for labels in (start, fresh.labels)]
+        if not 1 / SAME_SCALE < counts[0] / counts[1] < SAME_SCALE:
+            calibration = _at_count(calibration, counts[0], rng)
+    return method.solve(problem, calibration, rng)
 
 
-def _modularity(calibration: Calibration, labels: np.ndarray, resolution: float = 1.0) -> float:
-    return float(Fit.of(calibration.network, as_partition(labels)).modularity(resolution))
+def _at_count(calibration: Calibration, count: float, rng: np.random.Generator) -> Calibration:
+    """At about the resolution at which plain Leiden gives this effective number of communities."""
+    network, resolution = calibration.network, calibration.resolution
+    for _ in range(4):
+        resolution *= count / effective_count(network.strength, leiden(network, resolution, seed=rng))
+    return replace(calibration, resolution=resolution, refines=False)

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from graphcomm.data.ids import as_partition, compact
 from graphcomm.errors import InputError
-from graphcomm.kernels.leiden import Seed, aggregate, leiden, polish, split_disconnected
+from graphcomm.kernels.leiden import Seed, aggregate, polish, split_disconnected
 from graphcomm.kernels.network import Network, indicator
 from graphcomm.kernels.runtime import checkpoint
 
@@ -79,10 +79,7 @@ def honour(
     if resolution is not None and coarse.strength.any():
         # No gain can outweigh a link this negative.
         barred = coarse.plus(apart * (-4 * (1 + resolution) * coarse.strength.sum()))
-        if count is None:
-            labels = leiden(barred, resolution, start=labels, seed=rng)
-        else:
-            labels = polish(barred, resolution, labels, seed=rng, keep_count=True)
+        labels = polish(barred, resolution, labels, seed=rng, keep_count=count is not None)
         # Two nodes that move in one batch do not see each other.
         labels = _parted(coarse, apart, labels, count, rng)
         if count is None:

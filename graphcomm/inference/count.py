@@ -20,6 +20,8 @@ SMALL_SHARE = 0.1
 # Searches are repeated while they take less work than this, in entries.
 SPARE_WORK, MAX_SEARCHES = 4_000_000, 6
 BISECTIONS = 6
+# Spectral clustering is tried with much regularisation and with little: each wins on some graphs.
+REGULARISATIONS = (1.0, 0.1)
 
 
 def partition_into(
@@ -37,11 +39,12 @@ def partition_into(
     resolution, found = _search(core, count, rng)
     candidates = [found, *(hint[main] for hint in hints)]
     if thorough:
-        work = len(core.indices) + 8 * len(core.groups.members) + core.n_nodes
-        searches = min(SPARE_WORK // work, MAX_SEARCHES)
+        searches = min(SPARE_WORK // core.size, MAX_SEARCHES)
         candidates += [leiden(core, resolution, seed=rng) for _ in range(searches - 1)]
         if count <= MAX_DIMENSIONS:
-            candidates.append(spectral_clustering(core, count, int(rng.integers(2**31))))
+            candidates += [
+                spectral_clustering(core, count, int(rng.integers(2**31)), x) for x in REGULARISATIONS
+            ]
     finished = [to_count(core, labels, count, rng, resolution=resolution) for labels in candidates]
     best = max(finished, key=lambda labels: likelihood(core, labels))
     if thorough:
@@ -50,6 +53,14 @@ def partition_into(
         resolution /= 2
         best = polish(core, resolution, best, seed=rng, keep_count=True)
     return with_small_components(best, main, network.n_nodes), resolution
+
+
+def resolution_for(network: Network, count: int, rng: np.random.Generator) -> float:
+    """About the lowest resolution that gives `count` communities, not counting the small components."""
+    if count >= network.n_nodes or not network.strength.any():
+        return 1.0
+    core = network.restricted(outside_small_components(network, count))
+    return _search(core, count, rng)[0] * network.strength.sum() / (core.strength.sum() or 1)
 
 
 def outside_small_components(network: Network, count: int) -> np.ndarray:

@@ -4,50 +4,37 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from graphcomm.inference.resolution import LOWEST, STEP
 from graphcomm.kernels.leiden import aggregate, leiden
-from graphcomm.kernels.network import Groups, Network, row_numbers
-from graphcomm.kernels.quality import Fit
+from graphcomm.kernels.network import Network
+from graphcomm.kernels.quality import effective_count
+from graphcomm.kernels.subgraphs import inside
 
-# Levels are sought at resolutions this factor apart, and at most this many are kept each way.
-STEP, MAX_LEVELS, MAX_STEPS = 3.0, 2, 8
+# Each community is split as a graph of its own at these resolutions, one after the other.
+FINER = (1 / STEP, 1.0)
+# At most this many coarser levels are spread evenly, and differ by at least this factor in their counts.
+MAX_COARSER, LEAST_RATIO = 5, 1.15
 
 
-def finer(network: Network, labels: np.ndarray, resolution: float, seed: int) -> Iterator[np.ndarray]:
-    """Ever finer partitions, each of which splits the one before, short of single nodes."""
-    found = 0
-    for _ in range(MAX_STEPS if network.strength.any() else 0):
-        # Where the model asks for more than a step, the resolutions in between would split little.
-        resolution = max(resolution * STEP, float(Fit.of(network, labels).resolution))
-        parts = leiden(_inside(network, labels), resolution, seed=seed)
-        if parts.max() + 1 == len(parts) or found == MAX_LEVELS:
-            return
-        if parts.max() > labels.max():
-            labels, found = parts, found + 1
+def finer(network: Network, labels: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Ever finer partitions, each of which splits the one before."""
+    for resolution in FINER:
+        network = inside(network, labels)
+        parts = leiden(network, resolution, blocks=labels, seed=rng)
+        if labels.max() < parts.max() < len(parts) - 1:
+            labels = parts
             yield labels
 
 
-def coarser(network: Network, labels: np.ndarray, resolution: float, seed: int) -> Iterator[np.ndarray]:
-    """Ever coarser partitions, each of which merges the one before, short of a single community.
-
-    Above resolution 1, the first is that of plain modularity.
-    """
-    found, network = 0, aggregate(network, labels)
-    for _ in range(MAX_STEPS):
-        resolution = 1.0 if resolution > 1.25 else resolution / np.sqrt(STEP)
-        merged = leiden(network, resolution, seed=seed)
-        if not merged.max() or found == MAX_LEVELS:
+def coarser(network: Network, labels: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Ever coarser partitions, each of which merges the one before, short of one that holds nearly all."""
+    last = resolution = effective_count(network.strength, labels)
+    ratio = max((last / 2) ** (1 / MAX_COARSER), LEAST_RATIO)
+    network = aggregate(network, labels)
+    while (resolution := resolution / STEP) > LOWEST and len(network.indices) + len(network.groups.members):
+        merged = leiden(network, resolution, seed=rng)
+        if (count := effective_count(network.strength, merged)) < LEAST_RATIO:
             return
-        if merged.max() + 1 < len(merged):
-            labels, network, found = merged[labels], aggregate(network, merged), found + 1
+        if count * ratio <= last:
+            labels, network, last = merged[labels], aggregate(network, merged), count
             yield labels
-
-
-def _inside(network: Network, labels: np.ndarray) -> Network:
-    """The network without the links between communities. Nodes keep their strength."""
-    weights = network.weights * (labels[row_numbers(network.indptr)] == labels[network.indices])
-    if not network.has_groups:
-        return network._replace(weights=weights)
-    groups = network.groups.matrix().tocoo()
-    cells, cell = np.unique((groups.row.astype(np.int64) << 32) | labels[groups.col], return_inverse=True)
-    cut = type(groups)((groups.data, (cell, groups.col)), shape=(len(cells), network.n_nodes))
-    return network._replace(weights=weights, groups=Groups.of(cut.tocsr()))

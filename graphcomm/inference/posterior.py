@@ -68,7 +68,7 @@ def posterior(network: Network, labels: np.ndarray) -> Posterior:
 
 
 def likeliest_labels(network: Network, labels: np.ndarray) -> np.ndarray:
-    """Move every node to its likeliest community, twice. Better than modularity where the model fits."""
+    """Move every node to its likeliest community, twice. Each community has a rate of its own."""
     for _ in range(2):
         labels = compact(posterior(network, labels).likeliest, len(labels))[1]
     return labels

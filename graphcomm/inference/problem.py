@@ -9,7 +9,10 @@ import numpy as np
 from graphcomm.data.view import View
 from graphcomm.inference.constraints import Constraints
 from graphcomm.kernels.network import Network
+from graphcomm.kernels.quality import Fit
 from graphcomm.kernels.stack import Stack
+
+UNTESTED = Fit(*np.zeros(3))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,7 +23,8 @@ class Problem:
         positions: Where each node is among the graph's. Every node is in at least one view.
         names: The names of `views`.
         views: As they went in.
-        stack: The views as methods see them: damped where their weights are to be learned.
+        stack: The views as methods see them.
+        notes: Which of their weights were altered for that.
         n_communities: The count that the consensus must have, at most `n_nodes`.
         view_counts: The same for each view's own partition.
         resolution: None to learn it.
@@ -35,6 +39,7 @@ class Problem:
     names: list[str]
     views: list[View]
     stack: Stack
+    notes: tuple[str, ...] = ()
     n_communities: int | None = None
     view_counts: dict[str, int] = field(default_factory=dict)
     resolution: float | None = None
@@ -61,8 +66,11 @@ class Calibration:
     Attributes:
         weights: Per view, as `Stack.mix` takes them.
         network: The sum of the views under those weights.
-        on_plateau: Whether the graph has a natural scale at `resolution`.
-        hint: A partition that was found on the way.
+        prediction: How the held-out edges fit. It has no edges if nothing had to be learned.
+        fold_labels: The partitions that made that prediction, one after another.
+        refines: Whether Leiden's communities are then split and their nodes placed by likelihood.
+        replicates: Searches × nodes, the labels of independent searches.
+        converged: False if the weights were still moving in the last round.
         view_resolutions: Of the views' own partitions, by name.
         trust: Per view, how far it borrows from others.
     """
@@ -70,8 +78,11 @@ class Calibration:
     weights: np.ndarray
     network: Network
     resolution: float = 1.0
-    on_plateau: bool = False
-    hint: np.ndarray | None = None
+    prediction: Fit = UNTESTED
+    fold_labels: np.ndarray | None = None
+    refines: bool = False
+    replicates: np.ndarray | None = None
+    converged: bool = True
     view_resolutions: dict[str, float] = field(default_factory=dict)
     trust: dict[str, dict[str, float]] = field(default_factory=dict)
 

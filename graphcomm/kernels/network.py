@@ -82,9 +82,9 @@ class Network(NamedTuple):
         return len(self.groups.members) > 0
 
     @property
-    def is_small(self) -> bool:
-        """Whether another pass over it costs too little to be worth saving."""
-        return len(self.indices) + len(self.groups.members) <= 100_000
+    def size(self) -> int:
+        """The work of one pass over it."""
+        return len(self.indices) + 8 * len(self.groups.members) + self.n_nodes
 
     def pairs(self) -> csr_array:
         """The listed pairs as a matrix, which shares this network's arrays: do not change it in place."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import rel_entr
 
 from graphcomm.data.ids import compact
 from graphcomm.data.view import View
@@ -125,6 +126,35 @@ class Fit(NamedTuple):
         shares = np.bincount(labels, graph.strength) / total
         return cls(1 - links(graph, labels).cut.sum() / total, (shares * shares).sum(), total / 2)
 
+    @classmethod
+    def by_block(cls, found: Links, strength: np.ndarray, labels: np.ndarray, blocks: np.ndarray) -> "Fit":
+        """For separate graphs side by side, from their nodes' links. No community may span two of them.
+
+        By chance, an edge would end at any other node of its graph, in proportion to `strength`.
+        """
+        others = np.bincount(blocks, strength)[blocks] - strength
+        chance = (np.bincount(labels, strength)[labels] - strength) / np.maximum(others, 1e-300)
+        total, cut, expected = (np.bincount(blocks, x) for x in (*found, found.total * chance.clip(0, 1)))
+        divisor = np.where(total > 0, total, 1)
+        return cls((total - cut) / divisor, expected / divisor, total / 2)
+
+    def pooled(self, n_blocks: int = 1) -> "Fit":
+        """The blocks taken together: block b with b + n_blocks, b + 2 n_blocks and so on."""
+        inside, chance, n_edges = np.reshape(self, (3, -1, n_blocks))
+        shares = n_edges / np.maximum(n_edges.sum(axis=0), 1e-300)
+        return Fit((inside * shares).sum(axis=0), (chance * shares).sum(axis=0), n_edges.sum(axis=0))
+
+    @property
+    def assortativity(self) -> np.ndarray:
+        """r = (f - e)/(1 - e): the share of the edges that follow the communities and not chance."""
+        return (self.inside - self.chance) / np.maximum(1 - self.chance, 1e-9)
+
+    @property
+    def information(self) -> np.ndarray:
+        """The gain in log-likelihood per edge over the random graph, in nats. It is 0 where f < e."""
+        inside, chance = np.clip(self.inside, 0, 1), np.clip(self.chance, 1e-12, 1 - 1e-12)
+        return (rel_entr(inside, chance) + rel_entr(1 - inside, 1 - chance)) * (inside > chance)
+
     def modularity(self, resolution: float | np.ndarray = 1.0) -> np.ndarray:
         return self.inside - resolution * self.chance
 
@@ -163,8 +193,7 @@ def likelihood(network: Network, labels: np.ndarray) -> float:
     return float((observed[seen] * np.log(observed[seen] / expected[seen])).sum())
 
 
-def entropy(strength: np.ndarray, labels: np.ndarray) -> float:
-    """Of the communities' shares of the strength: the logarithm of their effective number."""
-    shares = np.bincount(labels, strength) / strength.sum()
-    shares = shares[shares > 0]
-    return float(-(shares * np.log(shares)).sum())
+def effective_count(strength: np.ndarray, labels: np.ndarray) -> float:
+    """How many communities of equal strength would put as few edges inside by chance."""
+    totals = np.bincount(labels, strength)
+    return float(totals.sum() ** 2 / (totals @ totals)) if totals.any() else 1.0

@@ -3,16 +3,46 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
 from graphcomm.data.view import View
 from graphcomm.errors import InputError
-from graphcomm.kernels.network import Groups, Network, list_small_groups, offsets, row_numbers
-from graphcomm.kernels.runtime import kernel, run_blocks
+from graphcomm.kernels.csr import Csr
+from graphcomm.kernels.network import LARGEST_LISTED_GROUP, Groups, Network, offsets, row_numbers
+from graphcomm.kernels.runtime import kernel, run_blocks, scramble
 
 MAX_VIEWS = 20_000
+# Edges and groups are dealt into this many folds, of which one at a time is held out.
+FOLDS = 5
+
+
+class _Source(NamedTuple):
+    """One view, in its own numbering."""
+
+    nodes: np.ndarray
+    unit: float
+    edges: Csr
+    listed: Csr  # The pairs of its small groups, at column ``node * FOLDS + fold``.
+    large: csr_array
+
+    @classmethod
+    def of(cls, view: View) -> "_Source":
+        listed = large = view.linking_groups
+        if listed.nnz:
+            is_small = np.diff(large.indptr) <= LARGEST_LISTED_GROUP
+            small, large = large[np.flatnonzero(is_small)], large[np.flatnonzero(~is_small)]
+            columns = small.indices * FOLDS + row_numbers(small.indptr) % FOLDS
+            shape = small.shape[0], len(view.nodes) * FOLDS
+            listed = small.T.tocsr() @ csr_array((small.data, columns, small.indptr), shape)
+            listed.data[listed.indices // FOLDS == row_numbers(listed.indptr)] = 0
+            listed.eliminate_zeros()
+            rows = Csr.of(listed)
+        else:
+            rows = Csr(np.zeros(len(view.nodes) + 1, np.int32), np.empty(0, np.int32), np.empty(0))
+        return cls(view.nodes, view.unit, Csr.of(view.links), rows, large)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,25 +54,24 @@ class Stack:
 
     Attributes:
         views: The views themselves.
-        pairs: Each view's edges and listed groups, without self-loops, in its own numbering and unit.
         network: The sum of the views. A row lists its entries view by view.
         entry_view: The view of each of the network's entries.
+        entry_fold: The fold of each. A pair has one fold in all views, and a listed group's pairs share one.
         group_view: The view of each of its large groups.
-        units: Each view's mean weight per edge or membership, in the input.
         view_ptr: View v has the node-layers from ``view_ptr[v]`` to ``view_ptr[v + 1]``.
         layer_node: The node of each node-layer.
         layer_strength: The strength of that node in that view.
     """
 
     views: Sequence[View]
-    pairs: Sequence[csr_array]
     network: Network
     entry_view: np.ndarray
+    entry_fold: np.ndarray
     group_view: np.ndarray
-    units: np.ndarray
     view_ptr: np.ndarray
     layer_node: np.ndarray
     layer_strength: np.ndarray
+    _sources: Sequence[_Source]
 
     @classmethod
     def of(cls, n_nodes: int, views: Sequence[View]) -> "Stack":
@@ -50,54 +79,31 @@ class Stack:
             raise InputError(
                 f"the graph has {len(views):,} views and the limit is {MAX_VIEWS:,}; select fewer"
             )
-        units = np.array([view.unit for view in views])
-        pairs, groups = zip(*map(_pairs_and_groups, views), strict=True)
+        sources = list(map(_Source.of, views))
         layer_node = np.concatenate([view.nodes for view in views])
-        layer_strength = np.concatenate(
-            [view.strength / unit for view, unit in zip(views, units, strict=True)]
-        )
-        degrees = np.concatenate([np.diff(each.indptr) for each in pairs])
-        indptr = offsets(np.bincount(layer_node, degrees, n_nodes).astype(np.int64))
-        large = [
-            csr_array((g.data / np.sqrt(unit), view.nodes[g.indices], g.indptr), (g.shape[0], n_nodes))
-            for g, view, unit in zip(groups, views, units, strict=True)
-            if g.nnz
-        ]
-        network = Network(
-            indptr,
-            np.empty(indptr[-1], np.int32),
-            np.empty(indptr[-1], np.float32),
-            np.bincount(layer_node, layer_strength, n_nodes),
-            Groups.of(vstack(large, format="csr")) if large else Groups.none(n_nodes),
-        )
-        entry_view, cursor = np.empty(indptr[-1], np.uint16), indptr[:-1].copy()
-        rows = [
-            (p.indptr.astype(np.int32, copy=False), p.indices.astype(np.int32, copy=False), p.data)
-            for p in pairs
-        ]
-
-        def copy_rows(first: int, stop: int) -> None:
-            for index, view in enumerate(views):
-                _copy_rows(
-                    *rows[index],
-                    view.nodes,
-                    1 / units[index],
-                    index,
-                    first,
-                    stop,
-                    cursor,
-                    network,
-                    entry_view,
-                )
-
-        run_blocks(copy_rows, indptr)
-        group_view = np.repeat(np.arange(len(views)), [g.shape[0] for g in groups])
+        layer_strength = np.concatenate([view.strength / view.unit for view in views])
+        network, entry_view, entry_fold = _laid_out(sources, layer_node, layer_strength, n_nodes)
+        group_view = np.repeat(np.arange(len(views)), [source.large.shape[0] for source in sources])
         view_ptr = offsets(np.array([len(view.nodes) for view in views]))
-        return cls(views, pairs, network, entry_view, group_view, units, view_ptr, layer_node, layer_strength)
+        layers = view_ptr, layer_node, layer_strength
+        return cls(views, network, entry_view, entry_fold, group_view, *layers, sources)
+
+    @cached_property
+    def apart(self) -> tuple[Network, np.ndarray]:
+        """The views side by side as a network of node-layers, and the fold of each of its entries."""
+        n_layers = len(self.layer_node)
+        places = np.arange(n_layers, dtype=np.int32)
+        network, _, entry_fold = _laid_out(self._sources, places, self.layer_strength, n_layers)
+        return network, entry_fold
 
     @property
     def n_views(self) -> int:
-        return len(self.units)
+        return len(self.views)
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """Each view's mean weight per edge or membership, in the input."""
+        return np.array([view.unit for view in self.views])
 
     @cached_property
     def layer_view(self) -> np.ndarray:
@@ -107,11 +113,6 @@ class Stack:
     def totals(self) -> np.ndarray:
         """Each view's total strength: twice its number of edges, or its number of memberships."""
         return self.by_view(self.layer_strength)
-
-    @cached_property
-    def is_shared(self) -> np.ndarray:
-        """Per node, whether it is in more than one view."""
-        return np.bincount(self.layer_node, minlength=self.network.n_nodes) > 1
 
     @cached_property
     def work(self) -> np.ndarray:
@@ -137,12 +138,15 @@ class Stack:
 
     def alone(self, view: int) -> Network:
         """One view's network, in its own numbering."""
-        pairs = self.pairs[view]
+        network, layers = self.apart[0], self.node_layers(view)
+        indptr = network.indptr[layers.start : layers.stop + 1]
+        entries = slice(indptr[0], indptr[-1])
+        indices = network.indices[entries] - np.int32(layers.start)
         return Network(
-            pairs.indptr.astype(np.int64),
-            pairs.indices.astype(np.int32, copy=False),
-            (pairs.data / self.units[view]).astype(np.float32),
-            self.layer_strength[self.node_layers(view)],
+            indptr - indptr[0],
+            indices,
+            network.weights[entries],
+            network.strength[layers],
             self.groups_of(view),
         )
 
@@ -177,20 +181,46 @@ class Stack:
         return plain._replace(weights=mixed, strength=strength, groups=groups)
 
 
-def _pairs_and_groups(view: View) -> tuple[csr_array, csr_array]:
-    """A view's edges with its small groups listed among them, and its large groups."""
-    if not view.groups.nnz:
-        return view.links, view.groups
-    pairs, large = list_small_groups(view.linking_groups)
-    return (view.links + pairs if view.edges.nnz else pairs), large
+def _laid_out(
+    sources: Sequence[_Source], places: np.ndarray, strength: np.ndarray, n_nodes: int
+) -> tuple[Network, np.ndarray, np.ndarray]:
+    """The network in which each node-layer is at its place, and the view and the fold of each entry."""
+    degrees = np.concatenate([np.diff(each.edges.starts + each.listed.starts) for each in sources])
+    indptr = offsets(np.bincount(places, degrees, n_nodes).astype(np.int64))
+    by_view = np.split(places, np.cumsum([len(source.nodes) for source in sources])[:-1])
+    large = [
+        csr_array(
+            (groups.data / np.sqrt(unit), at[groups.indices], groups.indptr), (groups.shape[0], n_nodes)
+        )
+        for (_, unit, _, _, groups), at in zip(sources, by_view, strict=True)
+        if groups.nnz
+    ]
+    network = Network(
+        indptr,
+        np.empty(indptr[-1], np.int32),
+        np.empty(indptr[-1], np.float32),
+        np.bincount(places, strength, n_nodes),
+        Groups.of(vstack(large, format="csr")) if large else Groups.none(n_nodes),
+    )
+    entry_view, entry_fold = np.empty(indptr[-1], np.uint16), np.empty(indptr[-1], np.uint8)
+    filled = indptr[:-1].copy(), network, entry_view, entry_fold
+
+    def copy_rows(first: int, stop: int) -> None:
+        for view, ((nodes, unit, edges, listed, _), at) in enumerate(zip(sources, by_view, strict=True)):
+            for rows in (edges, listed):
+                if len(rows.values) and at[0] < stop and at[-1] >= first:
+                    _copy_rows(rows, rows is listed, nodes, at, 1 / unit, view, first, stop, *filled)
+
+    run_blocks(copy_rows, indptr)
+    return network, entry_view, entry_fold
 
 
 @kernel
 def _copy_rows(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    weights: np.ndarray,
+    rows: Csr,
+    is_listed: bool,
     nodes: np.ndarray,
+    places: np.ndarray,
     factor: float,
     view: int,
     first: int,
@@ -198,17 +228,22 @@ def _copy_rows(
     cursor: np.ndarray,
     network: Network,
     entry_view: np.ndarray,
+    entry_fold: np.ndarray,
 ) -> None:
-    """Append a view's rows to those of the network's nodes `first` to `stop`."""
-    for row in range(len(nodes)):
-        if first <= nodes[row] < stop:
-            place = np.uint64(cursor[nodes[row]])
-            for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-                network.indices[place] = nodes[np.uint32(indices[entry])]
-                network.weights[place] = weights[entry] * factor
-                entry_view[place] = view
-                place += np.uint64(1)
-            cursor[nodes[row]] = place
+    """Append a view's rows to the network's rows `first` to `stop`."""
+    for row in range(np.searchsorted(places, first), np.searchsorted(places, stop)):
+        node, at = nodes[row], np.uint64(cursor[places[row]])
+        for entry in range(np.uint64(rows.starts[row]), np.uint64(rows.starts[row + 1])):
+            column = draw = np.uint32(rows.columns[entry])
+            if is_listed:
+                column //= np.uint32(FOLDS)
+            else:
+                low, high = np.uint64(min(node, nodes[column])), np.uint64(max(node, nodes[column]))
+                draw = np.uint32(scramble(low << np.uint64(32) | high))
+            network.indices[at], network.weights[at] = places[column], rows.values[entry] * factor
+            entry_view[at], entry_fold[at] = view, draw % np.uint32(FOLDS)
+            at += np.uint64(1)
+        cursor[places[row]] = at
 
 
 @kernel

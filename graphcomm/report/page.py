@@ -76,7 +76,7 @@ def render_notebook(result: Result, has_structure: bool) -> str:
 
 def _render(template: str, survey: Survey, **values: Any) -> str:
     result = survey.result
-    notes = result.graph.notes[:_MOST_NOTES] if result.graph else ()
+    notes = result.notes[:_MOST_NOTES]
     return (
         _environment()
         .get_template(template)

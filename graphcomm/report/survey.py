@@ -7,6 +7,7 @@ import numpy as np
 
 from graphcomm.data.lasting import NO_ID, look_up
 from graphcomm.data.result import Result, ViewPart
+from graphcomm.detection.on_demand import unborrowed_partitions
 from graphcomm.report.text import shorten
 from graphcomm.report.ties import Ties
 from graphcomm.scores.agreement import view_agreement
@@ -91,13 +92,13 @@ class Survey:
 
     @cached_property
     def agreement(self) -> np.ndarray:
-        """The adjusted Rand index of each two main views, on the nodes that they share, or NaN."""
-        parts = self.result.view_labels.parts
+        """The adjusted Rand index of each two main views, partitioned alone, on shared nodes; or NaN."""
+        parts = unborrowed_partitions(self.result, self.result.graph)
         scores = np.full((len(self.main_views),) * 2, np.nan)
         for (row, one), (column, other) in combinations(enumerate(self.main_views), 2):
             small, large = sorted([one, other], key=lambda view: len(parts[view].nodes))
             nodes, labels = (values[:: len(values) // _SAMPLE + 1] for values in parts[small])
-            others = self.view_labels_at(large, nodes)
+            others = look_up(*parts[large], nodes)[1]
             shared = (labels != NO_ID) & (others != NO_ID)
             if np.count_nonzero(shared) >= min(_FEWEST_SHARED, len(nodes) // 2 + 2):
                 pair = [ViewPart(nodes[shared], ids[shared]) for ids in (labels, others)]

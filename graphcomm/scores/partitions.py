@@ -11,6 +11,7 @@ from graphcomm.data.graph import MultiViewGraph, require_graph
 from graphcomm.data.ids import as_partition, is_gap
 from graphcomm.data.partitions import named_nodes, plain_partition
 from graphcomm.data.result import Result
+from graphcomm.detection.on_demand import unborrowed_partitions
 from graphcomm.errors import InputError
 from graphcomm.kernels.quality import Tally, tally
 from graphcomm.scores.agreement import mutual_information, view_agreement
@@ -44,8 +45,8 @@ class Scores:
         view_modularity: Of the same partition, on each view alone.
         communities: By label: size, modularity (its term of the total) and conductance (the weight that
             leaves it, over its strength or that of the rest, whichever is less).
-        view_agreement: For a result, the adjusted Rand index between each two views' own partitions, over
-            the nodes in both; NaN where they share fewer than two. None for other partitions.
+        view_agreement: For a result, the adjusted Rand index between each two views, each partitioned alone,
+            over the nodes in both; NaN where they share fewer than two. None for other partitions.
     """
 
     modularity: float
@@ -72,7 +73,7 @@ def score(graph: MultiViewGraph, labels: Any) -> Scores:
     )
     agreement = None
     if isinstance(labels, Result):
-        parts = labels.view_labels.parts
+        parts = unborrowed_partitions(labels, labels.graph or graph)
         agreement = pd.DataFrame(view_agreement(list(parts.values())), list(parts), list(parts))
     return Scores(
         total.modularity, {name: each.modularity for name, each in per_view.items()}, table, agreement

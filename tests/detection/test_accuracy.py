@@ -1,5 +1,7 @@
 """The defaults, on seeds that the benchmarks do not use."""
 
+from itertools import pairwise
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -7,7 +9,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import graphcomm as gcm
-from benchmarks.datasets import CONSENSUS_CASES, dblp_areas, real_sets
+from benchmarks import measures
+from benchmarks.datasets import CLASS_SETS, CONSENSUS_CASES, class_set, dblp_areas, dblp_authorship
+from graphcomm.inference.confidence import with_the_majority
 from graphcomm.synthetic import planted_views
 from graphcomm.synthetic.coauthors import coauthors
 
@@ -88,7 +92,7 @@ def test_weights_decide_where_nothing_else_does():
 )
 def test_noise_is_reported_as_noise(make):
     result = gcm.detect(make())
-    assert not result.has_structure
+    assert not result.has_structure and result.confidence.mean() < 0.3
     assert "no community structure" in result.summary().lower()
 
 
@@ -97,19 +101,36 @@ def test_small_graphs_with_structure_are_not(make):
     assert "no community structure" not in gcm.detect(gcm.from_networkx(make())).summary().lower()
 
 
-def test_real_graphs(shared_data):
-    scores = []
-    for each in real_sets(shared_data).values():
-        free, counted = (
-            gcm.detect(each.graph, n_communities=k, seed=7).labels for k in (None, each.n_classes)
-        )
-        scores.append(
-            [
-                gcm.compare(free[each.scored], each.truth)["ami"],
-                gcm.compare(counted[each.scored], each.truth)["nmi"],
-            ]
-        )
-    assert (np.mean(scores, axis=0) >= [0.63, 0.69]).all()
+def test_real_classes(shared_data):
+    cases = [class_set(name, shared_data) for name in CLASS_SETS["developed on"]]
+    results = [gcm.detect(case.graph, "leiden", seed=7) for case in cases]
+    scores = [gcm.compare(r.labels[x.scored], x.truth)["ami"] for r, x in zip(results, cases, strict=True)]
+    assert np.mean(scores) >= 0.645  # igraph's Leiden has 0.625.
+
+
+def test_dblps_groups_are_small_and_steady_and_predict_unseen_papers(shared_data):
+    graph, pairs = measures.hold_out_papers(dblp_authorship(shared_data), 7)
+    result, other = (gcm.detect(graph, "leiden", seed=seed) for seed in (7, 8))
+    assert measures.bits_per_pair(graph, result.labels, pairs) > 3.6
+    assert np.bincount(result.labels).max() <= 300
+    assert gcm.compare(result, other)["ari"] >= 0.85
+    assert measures.stability_auc(result, other.labels) >= 0.78
+
+
+def test_confidence_is_calibrated():
+    planted = planted_views(10_000, seed=30, **CONSENSUS_CASES["weak"])
+    result = gcm.detect(planted.graph, "leiden")
+    is_right = with_the_majority(result.labels, planted.labels)
+    for low, high in pairwise([0.3, 0.7, 0.9, 1]):
+        band = (low <= result.confidence) & (result.confidence <= high)
+        assert is_right[band].mean() == pytest.approx(result.confidence[band].mean(), abs=0.12)
+
+
+def test_a_node_torn_between_two_cliques_is_in_doubt():
+    G = nx.disjoint_union(nx.complete_graph(8), nx.complete_graph(8))
+    G.add_edges_from((16, other) for other in (0, 1, 2, 8, 9, 10))
+    confidence = gcm.detect(gcm.from_networkx(G)).confidence
+    assert confidence[16] < 0.6 and confidence[:16].min() > 0.95
 
 
 def test_venues_as_a_view_recover_dblps_four_areas(shared_data):

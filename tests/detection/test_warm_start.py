@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import graphcomm as gcm
@@ -67,3 +68,35 @@ def test_without_a_warm_start_only_the_ids_are_kept(planted):
     result = gcm.detect(planted.graph, previous=earlier, warm_start=False)
     assert gcm.compare(result, gcm.detect(planted.graph))["ari"] == 1
     assert result.changes.moved_share < 0.2
+
+
+def test_a_view_that_decays_to_noise_loses_its_weight_without_a_jump():
+    planted, noise = planted_views(3000, [0.3, 0.3], degree=8), planted_views(3000, [1, 1], degree=8, seed=9)
+    edges, result = planted.edges, gcm.detect(planted.graph)
+    for night in range(1, 11):
+        is_decayed = np.arange(len(edges)) % 10 < night
+        kept = edges[(edges["view"] == "v0") | ~is_decayed]
+        added = noise.edges[(noise.edges["view"] == "v1") & (np.arange(len(noise.edges)) % 10 < night)]
+        result = gcm.detect(gcm.from_edges(pd.concat([kept, added]), nodes=range(3000)), previous=result)
+        assert result.changes.moved_share < 0.05
+    assert result.view_weights["v1"] < 0.05
+
+
+def test_a_community_that_falls_in_two_is_split_and_two_that_fuse_are_merged():
+    apart, fused = (planted_views(1200, [0.1], degree=12, sizes=(size, size)) for size in (50, 100))
+    order = [np.argsort(each.labels, kind="stable").tolist() for each in (apart, fused)]
+    graphs = [
+        gcm.from_adjacency(x.matrices["v0"][at][:, at]) for x, at in zip((apart, fused), order, strict=True)
+    ]
+    split = gcm.detect(graphs[0], previous=gcm.detect(graphs[1]))
+    assert split.n_communities == 24 and len(split.changes.split) == 12
+    assert gcm.detect(graphs[1], previous=split).n_communities == 12
+
+
+def test_ids_from_elsewhere_keep_their_scale():
+    graph = planted_views(6000, [0.2], degree=12, sizes=(20, 40)).graph
+    coarse = gcm.detect(graph, "leiden", resolution=0.5)
+    result = gcm.detect(graph, previous=dict(zip(coarse.nodes, coarse.labels.tolist(), strict=True)))
+    assert gcm.detect(graph).n_communities > 2 * coarse.n_communities
+    assert result.changes.moved_share < 0.02
+    assert gcm.detect(graph, previous=result).changes.moved == 0

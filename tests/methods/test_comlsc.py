@@ -1,16 +1,19 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_mutual_info_score as ami
 
 import graphcomm as gcm
 from benchmarks.datasets import PER_VIEW_CASES
+from benchmarks.papers.comlsc import draw_views
+from graphcomm.inference.prediction import SURE, Folds
 from graphcomm.kernels.network import row_numbers
 from graphcomm.methods.comlsc import regression
 from graphcomm.methods.comlsc.edges import view_network
 from graphcomm.methods.comlsc.node_layers import NodeLayers, joined
 from graphcomm.methods.comlsc.selection import promote, recognisable
-from graphcomm.methods.comlsc.trust import CAUTION, LEAST_TRUST, find_trust
+from graphcomm.methods.comlsc.trust import LEAST_TRUST, find_trust
 from graphcomm.synthetic import planted_views
 from tests.reference import dense_network, random_labels, seeds, stack_of
 
@@ -109,23 +112,81 @@ def test_the_selection_matrix_follows_its_definition(seed):
         assert found == pytest.approx(np.exp(p), rel=1e-5)
 
 
+@given(seeds)
+def test_the_trust_weighted_selection_matrix_follows_its_definition(seed):
+    stack, labels, by_node, matrices = random_views(seed)
+    trust = np.random.default_rng(seed).choice([0, 0.3, 1], (4, 4))
+    trust = (np.triu(trust, 1) + np.triu(trust, 1).T).astype(np.float32)
+    holds = [np.outer(row >= 0, row >= 0) for row in by_node]
+    together = [np.equal.outer(row, row) & (row >= 0) & ~np.eye(30, dtype=bool) for row in by_node]
+    for (view, i, j), found in selection(stack, labels, trust=trust).items():
+        h, d = np.tensordot(trust[view], together, 1), 1 + np.tensordot(trust[view], holds, 1)[i, j]
+        known = (h * (by_node[view] >= 0)).any(axis=1)
+        if not trust[view].any():
+            p = 0
+        elif known[i] and known[j]:
+            p = (h[i, j] + min(h[i, j], 1)) / d if together[view][i, j] else h[i, j] / (2 * d)
+        else:
+            ends = [
+                by_node[view, n] if known[n] else regressed_label(matrices[view], by_node[view], n)
+                for n in (i, j)
+            ]
+            p = (ends[0] == ends[1]) / d
+        assert found == pytest.approx(np.exp(p), rel=1e-5)
+
+
 def test_trust_follows_its_definition():
     planted = planted_views(400, [0.1, 0.3, 0.5, 1], degree=12, coverage=0.8, change=0.2, sizes=(30, 60))
     stack = stack_of(planted.graph)
-    partitions = [planted.view_labels[name][view.nodes] for name, view in planted.graph.views.items()]
-    lift = np.empty((4, 4))
+    folds = Folds.of(*stack.apart, stack.layer_view, 1)
+    labels, own = folds.partition(1.0, 0), np.array([0.8, 0.7, 0.6, 0.5])
+    lower = np.empty((4, 4))
     for u, v in np.ndindex(4, 4):
-        nodes, labels = stack.views[u].nodes, partitions[u]
-        matrix = planted.matrices[f"v{v}"].toarray()[np.ix_(nodes, nodes)]
-        f = (matrix * np.equal.outer(labels, labels)).sum() / matrix.sum()
-        e = ((np.bincount(labels, matrix.sum(axis=1)) / matrix.sum()) ** 2).sum()
-        m = np.count_nonzero(matrix) / 2
+        layers = np.flatnonzero((stack.layer_view == u) & (folds.training.strength > 0))
+        among, in_view = (
+            np.ix_(*[stack.layer_node[layers]] * 2),
+            stack.network.weights * (stack.entry_view == v),
+        )
+        matrix, held = (
+            dense_network(stack.network._replace(weights=weights))[among]
+            for weights in (in_view, in_view * (stack.entry_fold == 0))
+        )
+        f = (held * np.equal.outer(labels[layers], labels[layers])).sum() / held.sum()
+        e = ((np.bincount(labels[layers], matrix.sum(axis=1)) / matrix.sum()) ** 2).sum()
+        m = held.sum() / 2
         smoothed = (f * m + 1) / (m + 2)
-        lift[u, v] = max(f - e - CAUTION * np.sqrt(smoothed * (1 - smoothed) / m), 0) / (1 - e)
-    expected = np.minimum(lift / np.maximum(lift.diagonal(), 1e-3), 1)
+        lower[u, v] = max(f - e - SURE * np.sqrt(smoothed * (1 - smoothed) / m), 0) / (1 - e)
+    expected = np.minimum(lower / own, 1)
     expected = np.maximum(expected, expected.T) * (1 - np.eye(4))
-    found = find_trust(stack, joined(stack, partitions))
-    np.testing.assert_allclose(found, expected * (expected >= LEAST_TRUST), atol=1e-4)
+    assert expected[0, 1] > 0.2
+    np.testing.assert_allclose(
+        find_trust(stack, folds, labels, own), expected * (expected >= LEAST_TRUST), atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_borrowing_does_not_lower_the_best_view_of_iris(seed):
+    rows, truth = load_iris(return_X_y=True)
+    graph = gcm.from_adjacency(draw_views(rows, 3, 1.0, seed))
+    alone, borrowed = (
+        np.array([ami(truth, labels) for labels in result.view_labels.values()])
+        for result in (gcm.detect(graph, n_communities=3, iterations=passes) for passes in (0, None))
+    )
+    assert borrowed[alone.argmax()] >= alone.max() - 0.02
+
+
+def test_the_published_form_partitions_by_spectral_clustering():
+    planted = planted_views(600, [0.2, 0.4, 0.5], degree=12, sizes=(100, 100))
+    published = {"n_communities": 6, "borrow": False, "partitioner": "spectral"}
+    assert view_scores(planted, **published).mean() > view_scores(planted, iterations=0, **published).mean()
+    assert view_scores(planted, partitioner="spectral").min() > 0.95
+
+
+def test_agreement_is_measured_on_partitions_that_borrowed_nothing():
+    graph = planted_views(2000, [0.2, 0.6], degree=6).graph
+    result = gcm.detect(graph)
+    assert gcm.compare(*result.view_labels.values())["ari"] > 0.8
+    assert gcm.score(graph, result).view_agreement.loc["v0", "v1"] < 0.4
 
 
 @given(seeds)

@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_mutual_info_score as ami
 import graphcomm as gcm
 from graphcomm.detection.canonical import pose
 from graphcomm.detection.options import DetectOptions
-from graphcomm.inference.consensus import calibrate
+from graphcomm.inference.calibration import calibrate
 from graphcomm.inference.constraints import Constraints
 from graphcomm.methods import METHODS
 from graphcomm.synthetic import planted_views
@@ -117,7 +117,7 @@ def test_a_start_that_lacks_some_nodes_is_completed(method, count, kind):
     start = np.where(np.arange(200) % 10, TRUTH, -1).astype(np.int32)
     problem = replace(pose(graph, options, Constraints()), start=start)
     rng = np.random.default_rng(0)
-    assert ami(TRUTH, METHODS[method].solve(problem, calibrate(problem, rng), rng).labels) == 1
+    assert ami(TRUTH, METHODS[method].solve(problem, calibrate(problem), rng).labels) == 1
 
 
 def test_constraints_hold(detect):

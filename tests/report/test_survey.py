@@ -7,6 +7,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import graphcomm as gcm
 from graphcomm.data.build import edge_view, group_view
+from graphcomm.data.result import ViewLabels
+from graphcomm.detection.on_demand import unborrowed_partitions
 from graphcomm.report import tables
 from graphcomm.report.survey import Survey
 from graphcomm.report.ties import Ties
@@ -63,7 +65,8 @@ def test_the_ends_of_the_bar_bridge_a_barbell():
 
 def test_agreement_is_scored_on_shared_nodes(result):
     survey = Survey(result)
-    one, other = (result.view_labels[view] for view in survey.main_views[:2])
+    alone = ViewLabels(len(result.nodes), unborrowed_partitions(result, result.graph))
+    one, other = (alone[view] for view in survey.main_views[:2])
     shared = (one != -1) & (other != -1)
     assert survey.agreement[0, 1] == pytest.approx(adjusted_rand_score(one[shared], other[shared]))
 

@@ -93,7 +93,7 @@ class Output:
             "resolution": float(result.resolution),
             "converged": bool(result.converged),
             "has_structure": bool(result.has_structure),
-            "notes": list(result.graph.notes) if result.graph else [],
+            "notes": list(result.notes),
             "fingerprint": result.fingerprint,
             "next_id": int(result.next_id),
             "next_view_ids": {view: int(counter) for view, counter in result.next_view_ids.items()},

@@ -23,6 +23,7 @@ def leiden(
     network: Network,
     resolution: float | np.ndarray = 1.0,
     *,
+    blocks: np.ndarray | None = None,
     start: np.ndarray | None = None,
     seed: Seed = 0,
     rounds: int | None = None,
@@ -35,7 +36,8 @@ def leiden(
 
     Args:
         network: The graph.
-        resolution: Higher gives smaller communities. One per node suits separate graphs side by side.
+        resolution: Higher gives smaller communities. With `blocks`, there may be one for each.
+        blocks: For separate graphs side by side, the graph of each node. Each has its own null model.
         start: Labels to start from, with -1 for a node that starts alone.
         seed: Decides the order in which nodes are visited.
         rounds: How often to run, each time from the last result; by default more on small graphs.
@@ -45,6 +47,9 @@ def leiden(
     weight = network.strength.sum() / 2
     if not weight:
         return split_disconnected(network, labels)
+    if blocks is not None:
+        totals = np.bincount(blocks, network.strength)
+        resolution = (resolution * 2 * weight / np.where(totals > 0, totals, 1))[blocks]
     mover = _mover(network, resolution, seed, inertia)
     if rounds is None:
         rounds = min(max(SPARE_WORK // (mover.work_per_node * network.n_nodes), 1), MAX_ROUNDS)

@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from graphcomm.inference.consensus import find_consensus
+from graphcomm.inference.consensus import refined
 from graphcomm.inference.count import outside_small_components, partition_into, sizeable
 from graphcomm.inference.problem import Calibration, Problem
+from graphcomm.kernels.leiden import leiden
 from graphcomm.kernels.runtime import run_all
 from graphcomm.kernels.spectral import MAX_DIMENSIONS, spectral_clustering
 
@@ -19,7 +20,7 @@ _SPECTRAL_EVERY = 5
 
 def graph_pool(problem: Problem, calibration: Calibration) -> np.ndarray:
     """Partitions × nodes labels. They follow from the graph, the weights and the seed, never from a start."""
-    member = partial(_member, replace(problem, start=None), replace(calibration, hint=None))
+    member = partial(_member, problem, calibration)
     return np.array(run_all(member, range(problem.parameters.n_partitions)))
 
 
@@ -34,9 +35,7 @@ def _member(problem: Problem, calibration: Calibration, number: int) -> np.ndarr
     if count:
         labels = partition_into(network, count, rng, thorough=False)[0]
     else:
-        labels = find_consensus(
-            problem, replace(calibration, network=network, resolution=resolution), rng
-        ).labels
+        labels = refined(replace(calibration, network=network), leiden(network, resolution, seed=rng), rng)
     if number % _SPECTRAL_EVERY == _SPECTRAL_EVERY - 1:
         count = count or int(sizeable(network, labels).sum())
         if 1 < count <= MAX_DIMENSIONS:

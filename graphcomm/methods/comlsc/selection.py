@@ -27,6 +27,7 @@ def promote(
     weights: np.ndarray,
     trust: np.ndarray = NO_TRUST,
     view: int = ALL_VIEWS,
+    regression: bool = True,
 ) -> None:
     """Multiply `weights`, one per entry of the stack, by M: those of one view, or of all.
 
@@ -38,13 +39,17 @@ def promote(
             hold both nodes. Otherwise 500 small views would leave every M at 1. A view that trusts
             no other is left as it is.
         view: The view to promote.
+        regression: Without it, a node that no other view recognises keeps its label.
     """
     is_promoted = _taking_part(stack, trust)
     if view != ALL_VIEWS:
         is_promoted &= np.arange(stack.n_views) == view
     is_unrecognisable = ~recognisable(stack, layers, labels, trust) & is_promoted[stack.layer_view]
     predicted = labels.copy()
-    predicted[is_unrecognisable] = predict_labels(stack, layers, labels, np.flatnonzero(is_unrecognisable))
+    if regression:
+        predicted[is_unrecognisable] = predict_labels(
+            stack, layers, labels, np.flatnonzero(is_unrecognisable)
+        )
     # One row per node-layer, node by node, since fetching a neighbour's node-layers is most of the work.
     labels_of = (
         np.column_stack([stack.layer_view, labels, predicted, is_unrecognisable])
@@ -162,7 +167,7 @@ def _promote(
                 voters += vote * by_trust
                 votes += vote * (labels_of[place_in[voter], LABEL] == labels_of[place, LABEL])
             if labels_of[mine, IS_UNRECOGNISABLE] | labels_of[theirs, IS_UNRECOGNISABLE]:
-                power = (labels_of[mine, PREDICTED] == labels_of[theirs, PREDICTED]) / len(place_in)
+                power = (labels_of[mine, PREDICTED] == labels_of[theirs, PREDICTED]) / voters
             else:
                 agrees = labels_of[mine, LABEL] == labels_of[theirs, LABEL]
                 power = (votes + agrees * (votes + 2 * min(votes, 1.0))) / (2 * voters)

@@ -1,48 +1,58 @@
 """How far one view may borrow another's edges.
 
-lift(A, P) = (f - e)/(1 - e) says how well a partition P explains a view A, over the nodes in both. View v
-trusts view u by lift(A_v, P_u) / lift(A_v, P_v), where each P is found in its view alone. Trust is capped
-at 1 and takes the larger of the two directions, since a sparse view explains little however right it is.
+View v trusts view u by the assortativity of its held-out edges under u's partition, over that of its other
+edges under its own. Each partition is found in its view alone. Trust is capped at 1 and takes the larger of
+the two directions, since a sparse view explains little however right it is.
 """
 
 import numpy as np
 
+from graphcomm.data.ids import intersection
 from graphcomm.guards import memory
+from graphcomm.inference.prediction import SURE, Folds, assortativity_error
 from graphcomm.kernels.intrinsics import prefetch
-from graphcomm.kernels.network import Members, Network, load_ahead
+from graphcomm.kernels.network import Network, load_ahead
+from graphcomm.kernels.quality import Fit
 from graphcomm.kernels.runtime import in_steps, kernel, run_blocks
 from graphcomm.kernels.stack import Stack
 
-# The lift is lowered by this many standard errors, which shrinks trust where two views share little.
-# Among many views some will agree by luck, so there it is √(2 ln views) if that is more.
-CAUTION = 2.0
 # Trust below this is none, and a view borrows from no more views than this. Both bound the work.
 LEAST_TRUST, MAX_LENDERS = 0.05, 8
 
 
-def find_trust(stack: Stack, labels: np.ndarray) -> np.ndarray:
-    """A symmetric views × views matrix with a zero diagonal, from a label per node-layer."""
-    n_views = stack.n_views
+def find_trust(stack: Stack, folds: Folds, labels: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """A symmetric views × views matrix with a zero diagonal.
+
+    `labels` are those of the views' `folds`, and `own` is their assortativity on the edges that they saw.
+    """
+    n_views, n_layers = stack.n_views, len(stack.layer_node)
     memory.require(12 * n_views**2, f"comparing {n_views:,} views with each other")
-    members = Members.of(labels, len(labels))
-    lift = np.empty((n_views, n_views), np.float32)
+    by_label = np.argsort(intersection(folds.blocks, labels), kind="stable")
+    labels = np.where(folds.training.strength > 0, labels, -1)
+    lower = np.empty((n_views, n_views), np.float32)
+    # Among many views some agree by luck, and the largest of n normal draws is about √(2 ln n).
+    caution = max(SURE, np.sqrt(2 * np.log(n_views)))
 
     def measure(first: int, stop: int) -> None:
         label_of = np.full(stack.network.n_nodes, -1, np.int32)
         link, touched = np.zeros(n_views), np.zeros(n_views + 2, np.int32)
+        given = stack.network, stack.entry_view, stack.entry_fold
         for view in range(first, stop):
-            part, sums = stack.node_layers(view), np.zeros((4, n_views))
-            nodes = stack.layer_node[part]
-            label_of[nodes] = labels[part]
-            ordered = stack.layer_node[members.nodes[part]]
-            for step in in_steps(len(nodes), stack.reach[view + 1] - stack.reach[view]):
-                _add_up(stack.network, stack.entry_view, ordered, *step, label_of, link, touched, *sums)
-            label_of[nodes] = -1
-            lift[view] = _cautious_lift(*sums)
+            sums = np.zeros((folds.n_folds, 4, n_views))
+            for fold in range(folds.n_folds):
+                layers = by_label[fold * n_layers :][stack.node_layers(view)]
+                layers = layers[labels[layers] >= 0]
+                nodes = stack.layer_node[layers - fold * n_layers]
+                label_of[nodes] = labels[layers]
+                for step in in_steps(len(nodes), stack.reach[view + 1] - stack.reach[view]):
+                    _add_up(*given, fold, nodes, *step, label_of, link, touched, *sums[fold])
+                label_of[nodes] = -1
+            held, total, inside, squares = np.maximum(sums.transpose(1, 0, 2), 1e-30)
+            fit = Fit(inside / held * (inside > 1e-30), squares / total**2, held / 2).pooled(n_views)
+            lower[view] = np.maximum(fit.assortativity - caution * assortativity_error(fit), 0)
 
     run_blocks(measure, stack.reach)
-    own = np.maximum(lift.diagonal(), 1e-3)
-    trust = np.minimum(lift / own, 1)
+    trust = np.minimum(lower / np.maximum(own, 1e-3, dtype=np.float32), 1)
     trust = np.maximum(trust, trust.T)
     np.fill_diagonal(trust, 0)
     trust[trust < LEAST_TRUST] = 0
@@ -72,38 +82,28 @@ def from_names(kept: dict[str, dict[str, float]], names: list[str]) -> np.ndarra
     for name, view in index.items():
         for lender in kept[name].keys() & index.keys():
             trust[view, index[lender]] = kept[name][lender]
-    return np.maximum(trust, trust.T)
-
-
-def _cautious_lift(
-    entries: np.ndarray, total: np.ndarray, inside: np.ndarray, squares: np.ndarray
-) -> np.ndarray:
-    total, n_edges = np.maximum(total, 1e-30), entries / 2
-    share, chance = inside / total, squares / total**2
-    smoothed = (share * n_edges + 1) / (n_edges + 2)
-    error = np.sqrt(smoothed * (1 - smoothed) / np.maximum(n_edges, 1e-9))
-    return np.maximum(share - chance - max(CAUTION, np.sqrt(2 * np.log(len(total)))) * error, 0) / np.maximum(
-        1 - chance, 1e-9
-    )
+    return trust
 
 
 @kernel
 def _add_up(
     network: Network,
     entry_view: np.ndarray,
+    entry_fold: np.ndarray,
+    fold: int,
     nodes: np.ndarray,
     first: int,
     stop: int,
     label_of: np.ndarray,
     link: np.ndarray,
     touched: np.ndarray,
-    entries: np.ndarray,
+    held: np.ndarray,
     total: np.ndarray,
     inside: np.ndarray,
     squares: np.ndarray,
 ) -> None:
-    """For every view, among `nodes` (sorted by label): its entries, its weight, the part inside
-    communities, and the sum of the communities' squared strengths.
+    """For every view, among `nodes` (sorted by label): the weight in `fold`, the whole weight, the part
+    of the first that is inside communities, and the sum of the communities' squared strengths.
 
     `link` and `touched`, whose last place is its length, hold the community in hand between calls.
     """
@@ -123,7 +123,8 @@ def _add_up(
                 touched[n_touched] = view
                 n_touched += link[view] == 0
                 link[view] += weight
-                entries[view] += 1
+                weight *= entry_fold[entry] == fold
+                held[view] += weight
                 inside[view] += weight * (label == label_of[node])
         if index + 1 == len(nodes) or label_of[nodes[index + 1]] != label_of[node]:
             for view in touched[:n_touched]:

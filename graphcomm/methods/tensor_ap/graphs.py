@@ -4,6 +4,7 @@ import numpy as np
 
 from graphcomm.data.features import squared_lengths, unit_rows
 from graphcomm.data.ids import as_partition
+from graphcomm.inference.consensus import refined
 from graphcomm.inference.count import exact_count, partition_into, to_count
 from graphcomm.inference.feature_views import counted_views, feature_blocks
 from graphcomm.inference.points import JOINT_COLUMNS, Block, merged_to_count, neighbour_graph
@@ -89,4 +90,9 @@ def _merged(problem: Problem, calibration: Calibration, points: np.ndarray, part
         ]
         return max(finished, key=lambda labels: likelihood(network, labels))
     labels = leiden(coarse, resolution, start=start, seed=rng)[parts]
-    return split_disconnected(network, polish(network, resolution, labels, seed=rng))
+    return refined(
+        calibration,
+        split_disconnected(network, polish(network, resolution, labels, seed=rng)),
+        rng,
+        problem.start,
+    )

@@ -144,7 +144,7 @@ class Writer(Turn):
                 properties=self.written,
                 rewritten=rewritten(plan.edits),
                 notes=[
-                    *notes_of(result),
+                    *list(result.notes),
                     *unwritten_views(len(self.views), len(result.view_labels), options.write_views),
                 ],
                 nodes_to_write=len(plan.selected),
@@ -203,7 +203,3 @@ class Writer(Turn):
             f"{len(gone):,} of the last run's views are gone, with their ids: {named}": gone,
         }
         return [note for note, applies in notes.items() if applies]
-
-
-def notes_of(result: Communities) -> list[str]:
-    return list(getattr(result, "notes", result.graph.notes if result.graph else ()))

@@ -33,6 +33,9 @@ def draw_agreement(survey: Survey, axes: Axes) -> None:
         say_why_empty(axes, "There are no two views with partitions of their own.")
         return
     scores = survey.agreement
+    if not survey.views and np.isnan(scores).all():
+        say_why_empty(axes, "A loaded result has no edges to partition each view alone by.")
+        return
     places = np.arange(len(views))
     mesh = axes.pcolormesh(places, places, scores, cmap=_SHADES, vmin=0, vmax=1, ec="white", lw=1)
     if len(views) <= _MOST_VIEWS_WITH_NUMBERS:

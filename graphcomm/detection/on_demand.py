@@ -6,13 +6,18 @@ import numpy as np
 
 from graphcomm.data.graph import MultiViewGraph
 from graphcomm.data.ids import as_partition, number_by_size
-from graphcomm.data.result import Result
+from graphcomm.data.lasting import held_ids
+from graphcomm.data.result import Result, ViewPart
 from graphcomm.detection.canonical import pose
 from graphcomm.detection.options import DetectOptions
+from graphcomm.inference.confidence import has_structure
 from graphcomm.inference.constraints import Constraints
 from graphcomm.inference.hierarchy import coarser, finer
-from graphcomm.inference.problem import Problem
-from graphcomm.inference.structure import has_structure
+from graphcomm.inference.prediction import Folds
+from graphcomm.inference.problem import Calibration, Problem
+from graphcomm.inference.resolution import learn_resolution
+from graphcomm.inference.splitting import split_communities
+from graphcomm.kernels.leiden import leiden
 from graphcomm.kernels.runtime import threads
 
 
@@ -22,7 +27,7 @@ def find_levels(result: Result) -> list[np.ndarray]:
     if graph is None or not graph.n_edges:
         return [result.labels]
     problem, weights = _as_solved(result, graph)
-    partition = as_partition(result.labels)
+    partition, rng = as_partition(result.labels), np.random.default_rng(problem.seed)
 
     def for_all_nodes(levels: Iterator[np.ndarray], keep_partition: bool) -> Iterator[np.ndarray]:
         for level in levels:
@@ -38,12 +43,7 @@ def find_levels(result: Result) -> list[np.ndarray]:
             yield labels
 
     with threads(result.n_jobs):
-        given = (
-            problem.stack.mix(weights),
-            as_partition(partition[problem.positions]),
-            result.resolution,
-            problem.seed,
-        )
+        given = problem.stack.mix(weights), as_partition(partition[problem.positions]), rng
         fine, coarse = list(for_all_nodes(finer(*given), True)), list(for_all_nodes(coarser(*given), False))
     # Two levels may differ only in nodes that are labelled -1.
     by_count = {len(np.unique(level)): level for level in (*fine, *coarse, result.labels)}
@@ -56,7 +56,40 @@ def find_structure(result: Result) -> bool:
         return result.graph is None
     problem, weights = _as_solved(result, result.graph)
     with threads(result.n_jobs):
-        return has_structure(problem.n_nodes, problem.stack.views, weights, problem.seed)
+        network = problem.stack.mix(weights)
+        folds, rng = Folds.of(network, problem.stack.entry_fold), np.random.default_rng(problem.seed)
+        return has_structure(
+            learn_resolution(Calibration(weights, network), folds, rng), result.labels[problem.positions]
+        )
+
+
+def unborrowed_partitions(result: Result, graph: MultiViewGraph | None) -> dict[str, ViewPart]:
+    """Each view's partition, by itself. Views that learned from each other would agree for that reason alone.
+
+    Without the graph, these cannot be found again, and hold no node.
+    """
+    parts, settings = result.view_labels.parts, result.settings
+    if (
+        settings.get("method") != "comlsc"
+        or settings.get("iterations") == 0
+        or not any(len(x.nodes) for x in parts.values())
+    ):
+        return parts
+    if graph is None or graph.nodes != result.nodes or graph.views.keys() != parts.keys():
+        return {name: ViewPart(part.nodes[:0], part.labels[:0]) for name, part in parts.items()}
+    problem = _as_solved(result, graph)[0]
+    stack, rng = problem.stack, np.random.default_rng(problem.seed)
+    with threads(result.n_jobs):
+        is_given = settings["resolution"] != "auto"
+        resolution = result.resolution if is_given else min(result.resolution, 1.0)
+        labels = leiden(stack.apart[0], resolution, blocks=stack.layer_view, seed=rng)
+        if not is_given:
+            labels = split_communities(stack.apart[0], labels, rng, blocks=stack.layer_view)
+    positions = problem.positions[stack.layer_node]
+    found = (stack.node_layers(view) for view in range(stack.n_views))
+    return parts | {
+        name: held_ids(positions[at], labels[at]) for name, at in zip(problem.names, found, strict=True)
+    }
 
 
 def _as_solved(result: Result, graph: MultiViewGraph) -> tuple[Problem, np.ndarray]:
