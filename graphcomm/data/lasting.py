@@ -6,7 +6,6 @@ counter that only rises, so an id that was retired never comes back to mean some
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -16,9 +15,7 @@ import numpy as np
 from graphcomm.data.changes import Changes
 from graphcomm.data.ids import is_gap, ranked
 from graphcomm.data.result import Result, ViewLabels, ViewPart
-from graphcomm.errors import InputError
-
-logger = logging.getLogger(__name__)
+from graphcomm.errors import InputError, warn
 
 AnyResult = TypeVar("AnyResult", bound=Result)
 
@@ -111,7 +108,7 @@ class EarlierIds:
         placed = np.full(n_nodes, NO_ID, np.int64)
         present = positions >= 0
         if len(present) and not present.any():
-            logger.warning("No node of previous is in the graph, so no id lasts; mind that 1 is not '1'")
+            warn("No node of previous is in the graph, so no id lasts; mind that 1 is not '1'")
         placed[positions[present]] = ids[present]
         return cls(placed, departed=ids[~present & (ids != NO_ID)].astype(np.int64))
 

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from graphcomm.data.ids import as_partition
 from graphcomm.inference.posterior import posterior
-from graphcomm.inference.prediction import is_significant
+from graphcomm.inference.prediction import edge_unit, is_significant
 from graphcomm.inference.problem import Calibration
 from graphcomm.inference.splitting import naming_cost
 from graphcomm.kernels.network import Network
@@ -50,4 +50,4 @@ def has_structure(calibration: Calibration, labels: np.ndarray) -> bool:
         return True
     network, labels, whole = calibration.network, as_partition(labels), np.zeros(len(labels), np.int32)
     fit = Fit.by_block(links(network, labels), network.strength, labels, whole)
-    return bool(fit.n_edges * fit.information > naming_cost(labels, whole) + 1)
+    return bool(fit.n_edges * fit.information > edge_unit(network) * naming_cost(labels, whole) + 1)

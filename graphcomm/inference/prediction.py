@@ -60,10 +60,17 @@ class Folds(NamedTuple):
         fit = Fit.by_block(
             found, (self.training.strength + self.held.strength) * is_known, labels, self.blocks
         )
-        # Uneven weights hold less evidence than as many equal ones.
-        weights = self.held.weights
-        unit = max(float(weights @ weights / max(weights.sum(), 1e-30)), 1.0)
-        return fit._replace(n_edges=fit.n_edges / unit).pooled(len(fit.n_edges) // self.n_folds)
+        return fit._replace(n_edges=fit.n_edges / edge_unit(self.held)).pooled(
+            len(fit.n_edges) // self.n_folds
+        )
+
+
+def edge_unit(network: Network) -> float:
+    """The weight that counts as one edge. Uneven weights hold less evidence than as many equal ones."""
+    weights = network.weights
+    return max(
+        float(np.square(weights).sum(dtype=np.float64) / max(weights.sum(dtype=np.float64), 1e-30)), 1.0
+    )
 
 
 def is_significant(fit: Fit) -> np.ndarray:

@@ -7,7 +7,7 @@ naming each node's part. That is the description length, which noise cannot shor
 import numpy as np
 
 from graphcomm.data.ids import as_partition, compact, intersection
-from graphcomm.inference.prediction import CLEAR
+from graphcomm.inference.prediction import CLEAR, edge_unit
 from graphcomm.kernels.leiden import leiden
 from graphcomm.kernels.network import Network
 from graphcomm.kernels.quality import Fit, links
@@ -34,7 +34,7 @@ def split_communities(
     start has needs only be half as clear, so that close calls stay as they were.
     """
     blocks = np.zeros(network.n_nodes, np.int32) if blocks is None else blocks
-    strength = network.strength
+    strength, caution = network.strength, edge_unit(network) * (1 if start is None else 2)
     share = strength / np.maximum(np.bincount(blocks, strength), 1e-300)[blocks]
     labels, nodes = labels.astype(np.int64), np.arange(network.n_nodes)
     while len(nodes):
@@ -51,7 +51,7 @@ def split_communities(
             inertia=0.0 if start is None else INERTIA,
         )
         fit = _fit(network, parts, parents)
-        is_split = _is_worth_it(fit, parents, parts, strength[nodes], share[nodes], 1 if start is None else 2)
+        is_split = _is_worth_it(fit, parents, parts, strength[nodes], share[nodes], caution)
         if earlier is not None:
             was_split = 1 - _fit(network, earlier, parents).chance > (1 - fit.chance) / 2
             is_split |= was_split & (fit.assortativity >= CLEAR / 2)

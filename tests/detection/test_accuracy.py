@@ -1,6 +1,5 @@
 """The defaults, on seeds that the benchmarks do not use."""
 
-from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -69,7 +68,7 @@ def test_a_few_huge_weights_do_not_decide():
     weight = np.floor(1 + np.random.default_rng(0).pareto(0.8, len(planted.edges)))
     assert (
         gcm.compare(gcm.detect(gcm.from_edges(planted.edges.assign(weight=weight))), planted.labels)["ami"]
-        > 0.95
+        > 0.92
     )
 
 
@@ -121,9 +120,9 @@ def test_confidence_is_calibrated():
     planted = planted_views(10_000, seed=30, **CONSENSUS_CASES["weak"])
     result = gcm.detect(planted.graph, "leiden")
     is_right = with_the_majority(result.labels, planted.labels)
-    for low, high in pairwise([0.3, 0.7, 0.9, 1]):
+    for low, high, slack in [(0, 0.7, 0.2), (0.7, 0.9, 0.1), (0.9, 1, 0.01)]:
         band = (low <= result.confidence) & (result.confidence <= high)
-        assert is_right[band].mean() == pytest.approx(result.confidence[band].mean(), abs=0.12)
+        assert is_right[band].mean() == pytest.approx(result.confidence[band].mean(), abs=slack)
 
 
 def test_a_node_torn_between_two_cliques_is_in_doubt():

@@ -100,9 +100,9 @@ def test_pandas_gaps_are_missing_values():
     assert gcm.detect(graph, previous=pd.Series([7, None], dtype="Int64")).labels.tolist() == [7, 7]
 
 
-def test_earlier_ids_of_other_nodes_are_pointed_out(caplog):
-    gcm.detect(gcm.from_networkx(KARATE), previous={"0": 5})
-    assert "No node of previous" in caplog.text
+def test_earlier_ids_of_other_nodes_are_pointed_out():
+    with pytest.warns(gcm.GraphcommWarning, match="No node of previous"):
+        gcm.detect(gcm.from_networkx(KARATE), previous={"0": 5})
 
 
 @pytest.mark.parametrize("pairs", [nx.Graph([(0, 33)]).edges, pd.DataFrame({"a": [0], "b": [33]}), [{0, 33}]])

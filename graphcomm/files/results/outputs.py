@@ -1,6 +1,5 @@
 """A result as columns with a row per node, which every output format shares."""
 
-import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,9 +10,7 @@ import numpy as np
 
 from graphcomm.api.communities import Communities
 from graphcomm.data.properties import MAX_DEFAULT_VIEWS, PropertyNames, run_totals
-from graphcomm.errors import InputError
-
-logger = logging.getLogger(__name__)
+from graphcomm.errors import InputError, warn
 
 FORMAT_VERSION = 1
 NAMES = PropertyNames("community")
@@ -60,9 +57,7 @@ class Output:
         result = self.result
         views = NAMES.chosen_views(result.view_labels, self.write_views)
         if self.write_views is None and len(result.view_labels) > MAX_DEFAULT_VIEWS:
-            logger.warning(
-                "Past %d views, only those in write_views (--write-view) get a column", MAX_DEFAULT_VIEWS
-            )
+            warn(f"Past {MAX_DEFAULT_VIEWS} views, only those in write_views (--write-view) get a column")
         return {
             "community": result.labels,
             "confidence": result.confidence,

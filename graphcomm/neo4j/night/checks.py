@@ -22,7 +22,7 @@ MAJOR_SHARE = 0.05
 # A surge has at least so many edges, and in one view this share of all, so that young ones may grow fast.
 SURGE_EDGES, SURGE_SHARE = 100, 0.2
 # The part of `limit` by which the number of communities may fall. Growth does not lower that number, and
-# mergers move few nodes: a false author on a quarter of DBLP's papers ends 23 to 30%, and moves 8 to 21%.
+# mergers move few nodes: a false author on a quarter of DBLP's papers moves 6% of the authors.
 COLLAPSE_PER_LIMIT = 1 / 3
 # Among so few communities, growth can change the scale that is learned. The check on moves covers those.
 COLLAPSE_COMMUNITIES = 12
@@ -104,18 +104,25 @@ def check_moves(plan: Plan, moved: int, last: Handover, limit: float | None) -> 
 
 
 def check_collapse(result: Result, earlier_ids: np.ndarray, last: Handover, limit: float | None) -> None:
-    """Refuse far fewer communities than the result's nodes were in. Single nodes count as none."""
+    """Refuse far fewer communities than the result's nodes were in.
+
+    Their plain number falls when small ones end, and their effective number when a giant one forms.
+    """
     settings = json.loads(last.settings)
     is_asked_for = any(settings.get(name) != result.settings.get(name) for name in _SCALE)
     # Half-written ids are those of two partitions.
     if limit is None or limit >= 1 or is_asked_for or last.was_cut_short:
         return
-    before, now = (
-        int((np.unique(ids[ids != NO_ID], return_counts=True)[1] > 1).sum())
-        for ids in (earlier_ids, result.labels)
-    )
-    if before - now > COLLAPSE_COMMUNITIES and _is_past(COLLAPSE_PER_LIMIT * limit, 1 - now / before, before):
-        _refuse(f"the communities of two or more nodes would collapse from {before:,} to {now:,}", limit)
+    sizes = [np.unique(ids[ids != NO_ID], return_counts=True)[1] for ids in (earlier_ids, result.labels)]
+    counts = {
+        "communities of two or more nodes": [int((each > 1).sum()) for each in sizes],
+        "effective number of communities": [int(each.sum() ** 2 // max(each @ each, 1)) for each in sizes],
+    }
+    for what, (before, now) in counts.items():
+        if before - now > COLLAPSE_COMMUNITIES and _is_past(
+            COLLAPSE_PER_LIMIT * limit, 1 - now / before, before
+        ):
+            _refuse(f"the {what} would collapse from {before:,} to {now:,}", limit)
 
 
 def check_structure(result: Result, has_structure: bool, last: Handover, limit: float | None) -> None:

@@ -1,6 +1,5 @@
 """One job's turn at the database, which a run, an undo and a removal all take."""
 
-import logging
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -9,7 +8,7 @@ from typing import Any
 import neo4j
 import numpy as np
 
-from graphcomm.errors import RefusedError
+from graphcomm.errors import RefusedError, warn
 from graphcomm.neo4j.connection import Connection
 from graphcomm.neo4j.night.edits import Edit
 from graphcomm.neo4j.night.handover import Handover
@@ -20,8 +19,6 @@ from graphcomm.neo4j.write.batches import BatchWriter
 from graphcomm.neo4j.write.journal import Journal
 from graphcomm.neo4j.write.lease import Lease
 from graphcomm.neo4j.write.run import WriteOptions
-
-logger = logging.getLogger(__name__)
 
 
 class Turn:
@@ -45,7 +42,7 @@ class Turn:
                     stack.enter_context(self.lease.held())
                 self.last = records.latest(self.connection, *self.job)
             if self.last.was_cut_short:
-                logger.warning("Run %d did not finish writing; the next write repairs it", self.last.number)
+                warn(f"Run {self.last.number} did not finish writing; the next write repairs it")
             yield
 
     @contextmanager

@@ -144,7 +144,7 @@ class Writer(Turn):
                 properties=self.written,
                 rewritten=rewritten(plan.edits),
                 notes=[
-                    *list(result.notes),
+                    *result.notes,
                     *unwritten_views(len(self.views), len(result.view_labels), options.write_views),
                 ],
                 nodes_to_write=len(plan.selected),
