@@ -104,7 +104,7 @@ def check_moves(plan: Plan, moved: int, last: Handover, limit: float | None) -> 
 
 
 def check_collapse(result: Result, earlier_ids: np.ndarray, last: Handover, limit: float | None) -> None:
-    """Refuse far fewer communities than the result's nodes were in.
+    """Refuse far fewer communities than the result's nodes were in. Single nodes count as none.
 
     Their plain number falls when small ones end, and their effective number when a giant one forms.
     """
@@ -114,8 +114,9 @@ def check_collapse(result: Result, earlier_ids: np.ndarray, last: Handover, limi
     if limit is None or limit >= 1 or is_asked_for or last.was_cut_short:
         return
     sizes = [np.unique(ids[ids != NO_ID], return_counts=True)[1] for ids in (earlier_ids, result.labels)]
+    sizes = [each[each > 1] for each in sizes]
     counts = {
-        "communities of two or more nodes": [int((each > 1).sum()) for each in sizes],
+        "communities of two or more nodes": list(map(len, sizes)),
         "effective number of communities": [int(each.sum() ** 2 // max(each @ each, 1)) for each in sizes],
     }
     for what, (before, now) in counts.items():
