@@ -1,15 +1,22 @@
 """The result that users hold."""
 
+from collections.abc import Hashable, Mapping
 from dataclasses import fields, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from graphcomm.data import storage
+from graphcomm.data.lasting import safe_counter
 from graphcomm.data.result import VIEWS_IN_SUMMARY, Result
+from graphcomm.data.tree import Tree
+from graphcomm.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Communities(Result):
@@ -23,11 +30,16 @@ class Communities(Result):
         return cls(**{field.name: getattr(result, field.name) for field in fields(result)})
 
     @cached_property
-    def levels(self) -> list[np.ndarray]:
-        """Nested partitions, fine to coarse. One of them is `labels`; the others are found on first use."""
-        from graphcomm.detection.on_demand import find_levels
+    def tree(self) -> Tree:
+        """The communities of all levels. Unless an earlier tree had to be followed, it is found on first use."""
+        from graphcomm.detection.levels import find_tree
 
-        return self.known_levels or find_levels(self)
+        return self.known_tree or find_tree(self)
+
+    @property
+    def levels(self) -> list[np.ndarray]:
+        """Nested partitions, fine to coarse, one of which is `labels`. The values are ids in the tree."""
+        return list(self.tree.levels)
 
     @cached_property
     def has_structure(self) -> bool:
@@ -35,6 +47,51 @@ class Communities(Result):
         from graphcomm.detection.on_demand import find_structure
 
         return find_structure(self) if self.known_structure is None else self.known_structure
+
+    def describe(self, text: Mapping[Hashable, Any] | None = None) -> "pd.DataFrame":
+        """A row per community of the tree, indexed by id. docs/python.md explains the columns.
+
+        With `text`, a mapping of node to text, the table also has each community's `keywords`.
+        """
+        import pandas as pd
+
+        from graphcomm.scores.profiles import keywords
+
+        tree = self.tree
+        columns = {"parent": tree.parents, "depth": tree.depths, "size": tree.sizes, "main": tree.is_main}
+        words = {} if text is None else {"keywords": keywords(self.nodes, tree, text)}
+        digests = {"digest": [f"{digest:016x}" if digest else None for digest in tree.digests.tolist()]}
+        return pd.DataFrame(
+            {**columns, **(self._profile or {}), **digests, **words}, pd.Index(tree.ids, name="id")
+        )
+
+    @cached_property
+    def _profile(self) -> dict[str, Any] | None:
+        from graphcomm.scores.profiles import profile
+
+        return profile(self, self.graph, self.tree) if self.graph else self.known_profile
+
+    def members(self, id: int) -> list[Hashable]:
+        """The nodes of a community on any level, in the order of `nodes`."""
+        if not isinstance(id, int | np.integer) or id not in self.tree.ids:
+            raise InputError(f"there is no community {id!r}; the index of describe() lists the ids")
+        return [self.nodes[at] for at in np.flatnonzero((self.tree.levels == id).any(axis=0)).tolist()]
+
+    def explain(self, node: Hashable) -> "pd.DataFrame":
+        """Why `node` is where it is: a row for its own community, and then for each other that it is tied to.
+
+        The columns are `own`; the `share` of the node's trusted weight that goes there; the `probability` that
+        it belongs there; its strongest `ties` there; and ``weight_in_<view>``, on each view's input weights.
+        """
+        from graphcomm.scores.explanation import explain
+
+        if self.graph is None:
+            raise InputError("a loaded result has no edges to explain by; detect again with it as previous")
+        return explain(self, self.graph, node)
+
+    def with_tree(self) -> Self:
+        """The same result with its tree as plain data, and a counter that is past the tree's ids."""
+        return replace(self, known_tree=self.tree, next_id=safe_counter(self.next_id, self.tree.ids))
 
     def summary(self) -> str:
         """A few lines for people: the communities, the views, and anything to beware of."""
@@ -72,7 +129,12 @@ class Communities(Result):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Store the result, for `graphcomm.load` and thereby for a later run's `previous`."""
-        storage.save(replace(self, known_levels=self.levels, known_structure=self.has_structure), path)
+        storage.save(
+            replace(
+                self, known_tree=self.tree, known_profile=self._profile, known_structure=self.has_structure
+            ),
+            path,
+        )
 
     def report(self, path: str | PathLike[str]) -> None:
         """Write a self-contained HTML report."""

@@ -25,6 +25,8 @@ def detect(
     seed: int = 0,
     n_jobs: int = -1,
     *,
+    max_size: int | None = None,
+    objective: str = "modularity",
     warm_start: bool = True,
     **method_options: Any,
 ) -> Communities:
@@ -42,6 +44,8 @@ def detect(
         view_weights: "auto" learns how far to trust each view, whatever its unit. "equal" adds the views
             as they are. ``{view: factor}`` multiplies their weights, by 1 where a view is not named.
         min_size: The nodes of smaller communities are labelled -1.
+        max_size: No community of `labels` is larger. The larger ones remain in the tree, as parents.
+        objective: "cpm" finds small dense groups. `resolution` is then their least weight per pair of members.
         must_link, cannot_link: Pairs of nodes that must, or must not, share a community.
         previous: An earlier result, or a mapping of node to id. Its ids are carried over.
         warm_start: Whether the search also starts from `previous`, which keeps more nodes where they were.
@@ -63,6 +67,8 @@ def detect(
             "resolution": resolution,
             "view_weights": view_weights,
             "min_size": min_size,
+            "max_size": max_size,
+            "objective": objective,
             "must_link": must_link,
             "cannot_link": cannot_link,
             "warm_start": warm_start,
@@ -70,6 +76,7 @@ def detect(
             "n_jobs": n_jobs,
         }
     )
+    previous = previous.with_tree() if isinstance(previous, Communities) else previous
     return Communities.of(run_detection(graph, options, previous))
 
 

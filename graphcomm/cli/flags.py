@@ -70,6 +70,12 @@ def detect_options(
     min_size: Annotated[
         int | None, Option(metavar="N", help="Members of smaller communities get the id -1.")
     ] = None,
+    max_size: Annotated[
+        int | None, Option(metavar="N", help="Divide the communities that are larger.")
+    ] = None,
+    objective: Annotated[
+        str | None, Option(metavar="NAME", help="modularity (the default), or cpm for small dense groups.")
+    ] = None,
     must_link: Annotated[
         list[str] | None, Option(metavar="A,B", help="Two nodes to keep together. Repeatable.")
     ] = None,
@@ -94,6 +100,8 @@ def detect_options(
         resolution=None if resolution is None else parse_value(resolution),
         view_weights=_whole_or_per_view("--view-weights", view_weights),
         min_size=min_size,
+        max_size=max_size,
+        objective=objective,
         must_link=_pairs("--must-link", must_link),
         cannot_link=_pairs("--cannot-link", cannot_link),
         seed=seed,

@@ -12,6 +12,8 @@ from graphcomm.data.ids import canonical_order, has_gap
 from graphcomm.data.view import View
 from graphcomm.errors import InputError, unknown, warn
 
+_SUGGESTED_AMONG = 20_000
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MultiViewGraph:
@@ -56,17 +58,24 @@ class MultiViewGraph:
             warn(note)
         return replace(self, notes=self.notes + added) if added else self
 
-    def select(self, views: Iterable[str] | str) -> "MultiViewGraph":
-        """The graph of these views alone, without the nodes that only other views hold.
+    def select(
+        self, views: Iterable[str] | str | None = None, nodes: Iterable[Hashable] | None = None
+    ) -> "MultiViewGraph":
+        """The graph of these views, or of these nodes and the edges among them, or of both.
 
-        Nodes that were in no view to begin with stay.
+        Choosing only views drops the nodes that only other views hold. Nodes that were in no view stay.
         """
-        chosen = {name: self.view(name) for name in ([views] if isinstance(views, str) else views)}
-        kept = np.ones(len(self.nodes), np.bool_)
-        for view in self.views.values():
-            kept[view.nodes] = False
-        for view in chosen.values():
-            kept[view.nodes] = True
+        names = self.views if views is None else [views] if isinstance(views, str) else views
+        chosen = {str(name): self.view(name) for name in names}
+        kept = np.full(len(self.nodes), nodes is None)
+        if nodes is None:
+            for view in self.views.values():
+                kept[view.nodes] = False
+            for view in chosen.values():
+                kept[view.nodes] = True
+        else:
+            kept[[self.position(node) for node in listed_ids(nodes)]] = True
+            chosen = {name: view.among(kept) for name, view in chosen.items()}
         new_position = np.cumsum(kept) - 1
         return MultiViewGraph(
             [self.nodes[position] for position in np.flatnonzero(kept).tolist()],
@@ -75,6 +84,12 @@ class MultiViewGraph:
             self.notes,
             self.sources,
         )
+
+    def position(self, node: Hashable) -> int:
+        """Where a node is in `nodes`, or an error that suggests the nearest id."""
+        if not isinstance(node, Hashable) or node not in self.positions:
+            raise unknown("node", node, self.nodes[:_SUGGESTED_AMONG])
+        return self.positions[node]
 
     def view(self, name: str) -> View:
         """The view of this name, or an error that lists the views there are."""

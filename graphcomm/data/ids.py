@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+NO_ID = -1
+"""The label of a node under ``min_size`` or outside a view. Every other 64-bit integer is an id."""
+
 
 def canonical_order(nodes: Sequence[Hashable]) -> np.ndarray:
     """The positions that sort `nodes`: numbers, then strings, then tuples, then the rest by `repr`."""

@@ -13,15 +13,15 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphcomm.data.changes import Changes
-from graphcomm.data.ids import is_gap, ranked
+from graphcomm.data.ids import NO_ID, is_gap, ranked
 from graphcomm.data.result import Result, ViewLabels, ViewPart
+from graphcomm.data.tree import Tree
 from graphcomm.errors import InputError, warn
 
 AnyResult = TypeVar("AnyResult", bound=Result)
 
-NO_ID = -1
-"""The label of a node under ``min_size`` or outside a view. Every other 64-bit integer is an id."""
-
+# Off the main level, a community that shares less than this with every earlier one is a new one.
+_LEAST_JACCARD = 0.25
 _ID_LIMIT = 2**63
 _ROOM = 2**30  # More new ids than one run can need.
 
@@ -74,6 +74,8 @@ class EarlierIds:
     fingerprint: str | None = None
     departed: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     """The ids of nodes that have left the graph."""
+    tree: Tree | None = None
+    """All levels, where the earlier run kept them."""
 
     @classmethod
     def of(cls, previous: Any, nodes: Sequence[Hashable]) -> EarlierIds:
@@ -92,6 +94,7 @@ class EarlierIds:
                 next_id=previous.next_id,
                 next_view_ids=previous.next_view_ids,
                 fingerprint=previous.fingerprint,
+                tree=previous.known_tree and previous.known_tree.moved(positions, len(nodes)),
             )
         if not hasattr(previous, "items"):
             raise InputError(
@@ -124,7 +127,7 @@ class EarlierIds:
 
 
 def carry_ids(result: AnyResult, earlier: EarlierIds) -> AnyResult:
-    """Rename the communities of `result`, and of each of its views, to the earlier ids."""
+    """Rename the communities of `result`, of each of its views and of any known tree to the earlier ids."""
     parts = result.view_labels.parts
     counters = dict(earlier.next_view_ids)
     used = np.concatenate([earlier.ids, earlier.departed])
@@ -132,7 +135,11 @@ def carry_ids(result: AnyResult, earlier: EarlierIds) -> AnyResult:
     shared = _repeat_consensus(parts, result.labels) and _repeat_consensus(earlier.views, earlier.ids)
     counter = max([earlier.next_id, *counters.values()]) if shared else earlier.next_id
     overlaps = _Overlaps(earlier.ids, result.labels)
-    labels, next_id = overlaps.renamed(counter, used, result.next_id)
+    retired = used if earlier.tree is None else np.concatenate([used, earlier.tree.ids])
+    labels, next_id = overlaps.renamed(counter, retired, result.next_id)
+    tree = result.known_tree
+    if tree is not None:
+        tree, next_id = _renamed_tree(tree, labels, earlier.tree, next_id)
 
     renamed = {}
     for name, part in parts.items():
@@ -146,10 +153,15 @@ def carry_ids(result: AnyResult, earlier: EarlierIds) -> AnyResult:
         renamed[name] = ViewPart(part.nodes, ids)
 
     had_id = earlier.ids != NO_ID
+    moved = np.flatnonzero(had_id & (labels != earlier.ids))
     before, after = np.unique(used[used != NO_ID]), np.unique(labels[labels != NO_ID])
     changes = Changes(
         labelled=int(had_id.sum()),
-        moved_nodes=np.flatnonzero(had_id & (labels != earlier.ids)),
+        moved_nodes=moved,
+        moved_from=earlier.ids[moved],
+        trees=(earlier.tree, tree)
+        if earlier.tree and tree
+        else (_main_level(earlier.ids, used), _main_level(labels, labels)),
         new=tuple(np.setdiff1d(after, before, assume_unique=True).tolist()),
         split=tuple(overlaps.old_ids[_shared_favourites(overlaps.new, overlaps.old)].tolist()),
         merged=tuple(
@@ -166,7 +178,35 @@ def carry_ids(result: AnyResult, earlier: EarlierIds) -> AnyResult:
         next_id=next_id,
         next_view_ids=counters,
         changes=changes,
+        known_tree=tree,
+        known_profile=None,
     )
+
+
+def _main_level(ids: np.ndarray, all_ids: np.ndarray) -> Tree:
+    """A tree of one level. `all_ids` also holds those of the nodes that have left."""
+    return replace(Tree.of_ids(all_ids[None], 0), levels=ids[None])
+
+
+def _renamed_tree(tree: Tree, labels: np.ndarray, earlier: Tree | None, next_id: int) -> tuple[Tree, int]:
+    """`tree` with `labels` as its main level. Its other communities take the earlier ids that they resemble
+    most, one to one, whatever their level. Also returns the counter."""
+    ids = np.full(len(tree.ids) + 1, NO_ID)
+    ids[tree.rows(tree.levels[tree.main])] = labels
+    if earlier is not None:
+        new, old = (
+            np.flatnonzero(~tree.is_main),
+            np.flatnonzero(~earlier.is_main & ~np.isin(earlier.ids, labels)),
+        )
+        shared = (tree.membership[new] @ earlier.membership[old].T).tocoo()
+        new, old = new[shared.row], old[shared.col]
+        jaccard = shared.data / (tree.sizes[new] + earlier.sizes[old] - shared.data)
+        pairs = np.lexsort((new, old, -jaccard))[: np.count_nonzero(jaccard >= _LEAST_JACCARD)]
+        heirs = pairs[_heirs(old[pairs], new[pairs])]
+        ids[new[heirs]] = earlier.ids[old[heirs]]
+    newcomers = np.flatnonzero(ids[:-1] == NO_ID)
+    ids[newcomers] = next_id + np.arange(len(newcomers))
+    return tree.renamed(ids[:-1]), next_id + len(newcomers)
 
 
 class _Overlaps:
@@ -189,27 +229,28 @@ class _Overlaps:
         if counter == 0 and (used == NO_ID).all():
             return self.labels, safe_counter(own_counter, self.labels)
         counter = safe_counter(counter, used)
-        heirs = self._heirs()
+        heirs = _heirs(self.old, self.new)
         ids = np.full(self.n_new + 1, NO_ID, np.int64)  # The spare last entry serves the code -1.
         ids[self.new[heirs]] = self.old_ids[self.old[heirs]]
         newcomers = np.flatnonzero(ids[:-1] == NO_ID)
         ids[newcomers] = counter + np.arange(len(newcomers))
         return ids[self.codes], counter + len(newcomers)
 
-    def _heirs(self) -> np.ndarray:
-        """Which pairs hand an id on: in order, each one whose two communities are both still free."""
-        heirs = (np.bincount(self.old)[self.old] == 1) & (np.bincount(self.new)[self.new] == 1)
-        contested = np.flatnonzero(~heirs)
-        given: set[int] = set()
-        named: set[int] = set()
-        for pair, old, new in zip(
-            contested.tolist(), self.old[contested].tolist(), self.new[contested].tolist(), strict=True
-        ):
-            if old not in given and new not in named:
-                heirs[pair] = True
-                given.add(old)
-                named.add(new)
-        return heirs
+
+def _heirs(olds: np.ndarray, news: np.ndarray) -> np.ndarray:
+    """Which pairs hand an id on: in order, each one whose two communities are both still free."""
+    heirs = (np.bincount(olds)[olds] == 1) & (np.bincount(news)[news] == 1)
+    contested = np.flatnonzero(~heirs)
+    given: set[int] = set()
+    named: set[int] = set()
+    for pair, old, new in zip(
+        contested.tolist(), olds[contested].tolist(), news[contested].tolist(), strict=True
+    ):
+        if old not in given and new not in named:
+            heirs[pair] = True
+            given.add(old)
+            named.add(new)
+    return heirs
 
 
 def _shared_favourites(chooser: np.ndarray, chosen: np.ndarray) -> np.ndarray:

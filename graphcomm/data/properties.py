@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphcomm.data.lasting import NO_ID, look_up
+from graphcomm.data.ids import NO_ID
+from graphcomm.data.lasting import look_up
 from graphcomm.data.result import Result
 from graphcomm.errors import InputError, RefusedError, unknown, warn
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from graphcomm.data.changes import Changes
 from graphcomm.data.graph import MultiViewGraph
+from graphcomm.data.tree import Tree
 from graphcomm.errors import unknown
 
 if TYPE_CHECKING:
@@ -76,7 +77,9 @@ class Result:
         next_view_ids: The same for each view.
         changes: What differs from `previous`, if one was given.
         graph: The graph that was partitioned. A loaded result has none.
-        known_levels, known_structure: `levels` and `has_structure`, where they need not be worked out.
+        outline: The ever coarser partitions that `max_size` divided, of the linked nodes in canonical order.
+        known_tree, known_structure: `tree` and `has_structure`, where they need not be worked out.
+        known_profile: The columns of `describe` that need the edges, in a loaded result.
     """
 
     nodes: list[Hashable]
@@ -99,7 +102,9 @@ class Result:
     next_view_ids: dict[str, int] = field(default_factory=dict)
     changes: Changes | None = None
     graph: MultiViewGraph | None = None
-    known_levels: list[np.ndarray] | None = None
+    outline: tuple[np.ndarray, ...] = ()
+    known_tree: Tree | None = None
+    known_profile: dict[str, Any] | None = None
     known_structure: bool | None = None
 
     @property

@@ -5,10 +5,11 @@ each field of the result, and refers to the other members for arrays. Nothing in
 opening a stranger's file runs no code.
 """
 
+import dataclasses
 import json
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
 from os import PathLike
@@ -19,12 +20,15 @@ from uuid import UUID
 import numpy as np
 
 from graphcomm.data.changes import Changes
+from graphcomm.data.ids import NO_ID
+from graphcomm.data.lasting import safe_counter
 from graphcomm.data.result import Result, ViewLabels, ViewPart
+from graphcomm.data.tree import Tree
 from graphcomm.errors import InputError
 from graphcomm.guards.atomic import replacing
 from graphcomm.guards.destinations import check_destinations
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _PER_NODE = ("labels", "community_modularity", "confidence")
 _PLAIN = (
@@ -50,9 +54,11 @@ def save(result: Result, path: str | PathLike[str]) -> None:
         "nodes": _packed(result.nodes),
         "views": result.view_labels.parts,
         "notes": result.notes,
-        "levels": result.known_levels,
+        "tree": result.known_tree and _fields(result.known_tree),
+        "profile": result.known_profile,
         "has_structure": result.known_structure,
-        "changes": result.changes and vars(result.changes),
+        "changes": result.changes
+        and _fields(result.changes) | {"trees": list(map(_fields, result.changes.trees or ()))},
     }
     header = {
         "format_version": FORMAT_VERSION,
@@ -85,7 +91,8 @@ def load(path: str | PathLike[str]) -> Result:
 def _result(fields: dict[str, Any]) -> Result:
     nodes = fields["nodes"].tolist() if isinstance(fields["nodes"], np.ndarray) else fields["nodes"]
     parts = {name: ViewPart(*part) for name, part in fields["views"].items()}
-    per_node = [*(fields[name] for name in _PER_NODE), *fields["levels"]]
+    tree = Tree(**fields["tree"]) if "tree" in fields else _tree_of_format_1(fields)
+    per_node = [*(fields[name] for name in _PER_NODE), *tree.levels]
     if any(array.shape != (len(nodes),) for array in per_node) or any(
         part.nodes.shape != part.labels.shape or part.nodes.max(initial=-1) >= len(nodes)
         for part in parts.values()
@@ -94,12 +101,30 @@ def _result(fields: dict[str, Any]) -> Result:
     return Result(
         nodes=nodes,
         view_labels=ViewLabels(len(nodes), parts),
-        changes=fields["changes"] and Changes(**fields["changes"]),
+        changes=fields["changes"] and _changes(**fields["changes"]),
         own_notes=fields.get("notes", ()),
-        known_levels=fields["levels"],
+        known_tree=tree,
+        known_profile=fields.get("profile"),
         known_structure=fields["has_structure"],
         **{name: fields[name] for name in _PLAIN},
     )
+
+
+def _tree_of_format_1(fields: dict[str, Any]) -> Tree:
+    """That format numbered each level by itself."""
+    labels, levels = fields["labels"], fields["levels"]
+    main = [np.array_equal(level, labels) for level in levels].index(True)
+    return Tree.of_partitions(levels, main, safe_counter(fields["next_id"], labels))
+
+
+def _changes(trees: Iterable[dict[str, Any]] = (), **fields: Any) -> Changes:
+    fields.setdefault("moved_from", np.full(len(fields["moved_nodes"]), NO_ID))  # Format 1 did not keep it.
+    found = [Tree(**tree) for tree in trees]
+    return Changes(**fields, trees=(found[0], found[1]) if found else None)
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}
 
 
 def _packed(nodes: list[Any]) -> Any:

@@ -109,6 +109,17 @@ class View:
             None if self.features is None else self.features[order],
         )
 
+    def among(self, is_kept: np.ndarray) -> "View":
+        """The view among the graph's nodes that are marked. A group keeps the members that are."""
+        kept = np.flatnonzero(is_kept[self.nodes])
+        edges, groups = self.edges[kept][:, kept], self.groups[:, kept]
+        groups = groups[np.flatnonzero(np.diff(groups.indptr) > 1)]
+        linked = np.flatnonzero(np.diff(edges.indptr) + np.bincount(groups.indices, minlength=len(kept)))
+        features = None if self.features is None else self.features[kept[linked]]
+        return View(
+            self.nodes[kept[linked]], edges[linked][:, linked], _in_content_order(groups[:, linked]), features
+        )
+
     def __repr__(self) -> str:
         links = "memberships" if self.groups.nnz else "edges"
         return f"<View: {len(self.nodes):,} nodes, {self.n_edges:,} {links}>"

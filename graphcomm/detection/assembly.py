@@ -100,7 +100,7 @@ def assemble(
         modularity=float(terms.sum()),
         view_modularity=result.view_modularity | dict(zip(problem.names, modularities, strict=True)),
         community_modularity=terms[partition],
-        resolution=float(calibration.resolution),
+        resolution=float(calibration.resolution * problem.density_unit),
         converged=solution.converged and calibration.converged,
         known_structure=has_structure(calibration, linked) if calibration.prediction.n_edges else None,
         own_notes=tuple(notes),

@@ -30,17 +30,24 @@ def pose(graph: MultiViewGraph, options: DetectOptions, constraints: Constraints
     place[linked] = np.arange(len(linked))
     views = [graph.views[name].moved(place) for name in names]
     seen = list(map(damped, views)) if weights is None else [(view, []) for view in views]
+    stack = Stack.of(len(linked), [view for view, _ in seen])
+    # Learned weights put several views on a common scale. Else a density is in the input's own unit.
+    is_input_scale = options.objective == "cpm" and (weights is not None or len(views) == 1)
+    unit = float(np.max(stack.units * (1 if weights is None else weights))) if is_input_scale else 1.0
     return Problem(
         positions=linked,
         names=names,
         views=views,
-        stack=Stack.of(len(linked), [view for view, _ in seen]),
+        stack=stack,
         notes=tuple(
             f"In view {name!r}, {x}" for name, (_, changes) in zip(names, seen, strict=True) for x in changes
         ),
         n_communities=count,
         view_counts=view_counts,
-        resolution=None if options.resolution == "auto" else options.resolution,
+        resolution=None if options.resolution == "auto" else options.resolution / unit,
+        density_unit=unit,
+        objective=options.objective,
+        max_size=options.max_size,
         view_weights=weights,
         constraints=constraints.among(linked, len(graph.nodes)),
         seed=options.seed,
@@ -79,7 +86,13 @@ def checked_constraints(graph: MultiViewGraph, options: DetectOptions) -> Constr
     constraints = Constraints(
         _positions(graph, options, "must_link"), _positions(graph, options, "cannot_link")
     )
-    bundles = constraints.bundles(len(graph.nodes))[constraints.cannot_link]
+    bundles = constraints.bundles(len(graph.nodes))
+    if options.max_size and (sizes := np.bincount(bundles)).max() > options.max_size:
+        raise InputError(
+            f"must_link joins {graph.nodes[(bundles == sizes.argmax()).argmax()]!r} and {sizes.max() - 1:,} more "
+            f"nodes, which is past max_size={options.max_size}; raise it, or drop some pairs"
+        )
+    bundles = bundles[constraints.cannot_link]
     if len(joined := np.flatnonzero(bundles[:, 0] == bundles[:, 1])):
         one, other = options.cannot_link[joined[0]]
         cause = "they are the same node" if one == other else "must_link joins them"

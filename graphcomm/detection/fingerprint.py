@@ -90,7 +90,9 @@ class Fingerprint(BaseModel):
     def of(cls, problem: Problem, settings: dict[str, Any]) -> "Fingerprint":
         return cls(
             settings=_digest([{key: value for key, value in settings.items() if key != "warm_start"}]),
-            scale=_digest([settings[key] for key in ("n_communities", "resolution", "view_weights")]),
+            scale=_digest(
+                [settings[key] for key in ("n_communities", "resolution", "view_weights", "objective")]
+            ),
             graph=_digest([problem.names, run_threads(_view_digest, problem.views)]),
         )
 

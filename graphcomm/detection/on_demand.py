@@ -1,18 +1,14 @@
 """What a result works out only when asked, because most runs never ask."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from graphcomm.data.graph import MultiViewGraph
-from graphcomm.data.ids import as_partition, number_by_size
 from graphcomm.data.lasting import held_ids
 from graphcomm.data.result import Result, ViewPart
 from graphcomm.detection.canonical import pose
 from graphcomm.detection.options import DetectOptions
 from graphcomm.inference.confidence import has_structure
 from graphcomm.inference.constraints import Constraints
-from graphcomm.inference.hierarchy import coarser, finer
 from graphcomm.inference.prediction import Folds
 from graphcomm.inference.problem import Calibration, Problem
 from graphcomm.inference.resolution import learn_resolution
@@ -21,40 +17,11 @@ from graphcomm.kernels.leiden import leiden
 from graphcomm.kernels.runtime import threads
 
 
-def find_levels(result: Result) -> list[np.ndarray]:
-    """`result.labels`, with the partitions that split it before and those that merge it after."""
-    graph = result.graph
-    if graph is None or not graph.n_edges:
-        return [result.labels]
-    problem, weights = _as_solved(result, graph)
-    partition, rng = as_partition(result.labels), np.random.default_rng(problem.seed)
-
-    def for_all_nodes(levels: Iterator[np.ndarray], keep_partition: bool) -> Iterator[np.ndarray]:
-        for level in levels:
-            # A node without edges goes where its community does or, if that is split, stays as it was.
-            of_community = np.arange(len(partition)) + len(partition)
-            if not keep_partition:
-                of_community[partition[problem.positions]] = level
-            everyone = of_community[partition]
-            everyone[problem.positions] = level
-            placed = graph.order[result.labels[graph.order] != -1]
-            labels = np.full(len(partition), -1)
-            labels[placed] = number_by_size(everyone[placed])
-            yield labels
-
-    with threads(result.n_jobs):
-        given = problem.stack.mix(weights), as_partition(partition[problem.positions]), rng
-        fine, coarse = list(for_all_nodes(finer(*given), True)), list(for_all_nodes(coarser(*given), False))
-    # Two levels may differ only in nodes that are labelled -1.
-    by_count = {len(np.unique(level)): level for level in (*fine, *coarse, result.labels)}
-    return [by_count[count] for count in sorted(by_count, reverse=True)]
-
-
 def find_structure(result: Result) -> bool:
     """Whether the graph, under the result's view weights, has communities that predict held-out edges."""
     if result.graph is None or not result.graph.n_edges:
         return result.graph is None
-    problem, weights = _as_solved(result, result.graph)
+    problem, weights = as_solved(result, result.graph)
     with threads(result.n_jobs):
         network = problem.stack.mix(weights)
         folds, rng = Folds.of(network, problem.stack.entry_fold), np.random.default_rng(problem.seed)
@@ -77,7 +44,7 @@ def unborrowed_partitions(result: Result, graph: MultiViewGraph | None) -> dict[
         return parts
     if graph is None or graph.nodes != result.nodes or graph.views.keys() != parts.keys():
         return {name: ViewPart(part.nodes[:0], part.labels[:0]) for name, part in parts.items()}
-    problem = _as_solved(result, graph)[0]
+    problem = as_solved(result, graph)[0]
     stack, rng = problem.stack, np.random.default_rng(problem.seed)
     with threads(result.n_jobs):
         is_given = settings["resolution"] != "auto"
@@ -92,7 +59,7 @@ def unborrowed_partitions(result: Result, graph: MultiViewGraph | None) -> dict[
     }
 
 
-def _as_solved(result: Result, graph: MultiViewGraph) -> tuple[Problem, np.ndarray]:
+def as_solved(result: Result, graph: MultiViewGraph) -> tuple[Problem, np.ndarray]:
     """The problem that `result` solved, and the weights for its stack."""
     is_learned = result.settings.get("view_weights", "auto") == "auto"
     options = DetectOptions(

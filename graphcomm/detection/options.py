@@ -46,6 +46,8 @@ class DetectOptions(BaseModel):
         "auto"
     )
     min_size: Count = 1
+    max_size: Count | None = None
+    objective: Literal["modularity", "cpm"] = "modularity"
     must_link: Pairs = ()
     cannot_link: Pairs = ()
     warm_start: bool = True
@@ -66,6 +68,14 @@ class DetectOptions(BaseModel):
             raise InputError("n_communities: only method 'comlsc' takes a count per view; give one number")
         if isinstance(parsed.n_communities, int) and parsed.resolution != "auto":
             raise InputError("n_communities and resolution both set how fine the partition is; give one")
+        if parsed.max_size and parsed.min_size > parsed.max_size:
+            raise InputError(f"min_size={parsed.min_size} is above max_size={parsed.max_size}; lower it")
+        if isinstance(parsed.n_communities, int) and parsed.max_size:
+            raise InputError("n_communities and max_size both set how fine the partition is; give one")
+        if parsed.objective == "cpm" and not method.is_consensus:
+            raise InputError(f"method {parsed.method!r} has no objective; 'cpm' needs 'comlsc' or 'leiden'")
+        if parsed.objective == "cpm" and parsed.n_communities is not None:
+            raise InputError("objective 'cpm' sets a density and not a count; drop n_communities")
         return parsed
 
     def parameters(self) -> BaseModel:

@@ -6,20 +6,25 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from graphcomm.data.graph import MultiViewGraph
 from graphcomm.data.ids import as_partition
 from graphcomm.data.lasting import EarlierIds, carry_ids
 from graphcomm.data.result import Result
 from graphcomm.detection.assembly import assemble, without_edges
 from graphcomm.detection.canonical import checked_constraints, pose
-from graphcomm.detection.fingerprint import Fingerprint
+from graphcomm.detection.fingerprint import Fingerprint, Learned
+from graphcomm.detection.levels import find_tree
 from graphcomm.detection.options import DetectOptions
 from graphcomm.detection.warm_start import solve_from
 from graphcomm.errors import warn
 from graphcomm.guards import memory
 from graphcomm.inference.constraints import honour
+from graphcomm.inference.problem import Problem, Solution
+from graphcomm.inference.size_limit import limited
 from graphcomm.kernels.runtime import serial_libraries, threads
-from graphcomm.methods import METHODS
+from graphcomm.methods import METHODS, Method
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +41,10 @@ def run_detection(graph: MultiViewGraph, options: DetectOptions, previous: Any =
     for note in result.own_notes:
         warn(note)
     if earlier is not None:
+        if earlier.tree is not None:
+            result = replace(
+                result, known_tree=find_tree(result, earlier.tree if options.warm_start else None)
+            )
         result = carry_ids(result, earlier)
     return replace(result, seconds=time.perf_counter() - began)
 
@@ -48,16 +57,27 @@ def _find(graph: MultiViewGraph, options: DetectOptions, earlier: EarlierIds | N
     fingerprint = Fingerprint.of(problem, options.settings())
     # The consensus mostly needs no linear algebra, so is spared the time that it takes to limit its threads.
     with nullcontext() if method.is_consensus else serial_libraries():
-        solution, learned = solve_from(earlier, problem, method, fingerprint)
-        labels = honour(
-            problem.constraints,
-            solution.calibration.network,
-            solution.labels,
-            problem.n_communities,
-            resolution=solution.calibration.resolution if method.takes_resolution else None,
-            seed=problem.seed,
-        )
-        result = assemble(
-            graph, problem, replace(solution, labels=as_partition(labels)), options, constraints
-        )
-    return replace(result, fingerprint=fingerprint.after(result.labels[problem.positions], learned))
+        problem, solution, inherited = solve_from(earlier, problem, method, fingerprint)
+        solution, outline = _within_limits(problem, method, solution)
+        result = assemble(graph, problem, solution, options, constraints)
+    has_learned = method.takes_start and (problem.view_weights is None or problem.resolution is None)
+    learned = Learned.of(problem, solution, inherited) if has_learned else None
+    return replace(
+        result,
+        fingerprint=fingerprint.after(result.labels[problem.positions], learned),
+        outline=tuple(outline),
+    )
+
+
+def _within_limits(problem: Problem, method: Method, solution: Solution) -> tuple[Solution, list[np.ndarray]]:
+    """With the constraints and the size limit enforced, and the communities that were divided for it."""
+    network, resolution = solution.calibration.network, solution.calibration.resolution
+    is_modularity = method.takes_resolution and problem.objective == "modularity"
+    given: dict[str, Any] = {"resolution": resolution if is_modularity else None, "seed": problem.seed}
+    levels = [
+        as_partition(honour(problem.constraints, network, solution.labels, problem.n_communities, **given))
+    ]
+    if problem.max_size:
+        rng = np.random.default_rng(problem.seed)
+        levels = limited(network, levels[0], problem.max_size, problem.constraints, problem.start, rng)
+    return replace(solution, labels=levels[0]), levels[1:]

@@ -30,8 +30,8 @@ SAME_SCALE = 1.5
 
 def solve_from(
     earlier: EarlierIds | None, problem: Problem, method: Method, now: Fingerprint
-) -> tuple[Solution, Learned | None]:
-    """Solve `problem`, from the `earlier` ids if there are any. Also returns what the next run needs."""
+) -> tuple[Problem, Solution, Learned | None]:
+    """`problem` with the `earlier` ids as its start, its solution, and what of the earlier run still holds."""
     rng, then = np.random.default_rng(problem.seed), None
     if earlier is not None and method.takes_start and earlier.start()[problem.positions].max() >= 0:
         start = earlier.start()[problem.positions]
@@ -45,9 +45,7 @@ def solve_from(
         solution = method.solve(problem, learned.calibration(problem), rng)
     else:
         solution, learned = _learn_anew(learned, problem, method, rng), None
-    if not method.takes_start or (problem.view_weights is not None and problem.resolution is not None):
-        return solution, None
-    return solution, Learned.of(problem, solution, learned)
+    return problem, solution, learned
 
 
 def _view_starts(earlier: EarlierIds, problem: Problem) -> dict[str, np.ndarray]:
@@ -112,6 +110,8 @@ def _learn_anew(
     fits = [Fit.of(among_known, as_partition(labels[known])) for labels in (start, fresh.labels)]
     if fits[0].assortativity < fits[1].assortativity / 2:
         return method.solve(cold, fresh.calibration, rng)
+    if problem.objective == "cpm":
+        return method.solve(problem, calibration, rng)
     if problem.resolution is not None or problem.n_communities is not None:
         warm = find_consensus(problem, fresh.calibration, rng).labels
         lag = Fit.of(network, fresh.labels).modularity(resolution) - Fit.of(network, warm).modularity(
@@ -125,7 +125,7 @@ def _learn_anew(
             refines=learned.refines,
             view_resolutions=learned.view_resolutions,
         )
-    elif not learned and is_significant(calibration.prediction):
+    elif not learned and not problem.max_size and is_significant(calibration.prediction):
         counts = [effective_count(among_known.strength, labels[known]) for labels in (start, fresh.labels)]
         if not 1 / SAME_SCALE < counts[0] / counts[1] < SAME_SCALE:
             calibration = _at_count(calibration, counts[0], rng)

@@ -7,9 +7,8 @@ import numpy as np
 from graphcomm.inference.count import resolution_for
 from graphcomm.inference.prediction import Folds, is_significant
 from graphcomm.inference.problem import Calibration, Problem
-from graphcomm.inference.resolution import learn_resolution, tested
+from graphcomm.inference.resolution import learn_density, learn_resolution, tested
 from graphcomm.inference.weights import first_weights, predict_views, weights_from
-from graphcomm.kernels.stack import Stack
 
 # The weights have settled when a round moves less than this share of the edges' weight between views.
 SETTLED, MAX_ROUNDS = 0.1, 8
@@ -22,35 +21,38 @@ def calibrate(problem: Problem) -> Calibration:
     """
     stack, resolution, rng = problem.stack, problem.resolution, np.random.default_rng(0)
     if problem.view_weights is None and stack.n_views > 1:
-        learned = _learn_weights(stack, problem.n_communities, rng)
+        learned = _learn_weights(problem, rng)
     else:
         weights = np.ones(1) if problem.view_weights is None else stack.from_input_scale(problem.view_weights)
         learned = Calibration(weights, stack.mix(weights))
         if resolution is None:
-            learned = _at_its_scale(
-                learned, Folds.of(learned.network, stack.entry_fold), problem.n_communities, rng
-            )
+            learned = _at_its_scale(learned, Folds.of(learned.network, stack.entry_fold), problem, rng)
     if resolution is not None:
         return replace(learned, resolution=resolution)
-    return replace(learned, refines=bool(is_significant(learned.prediction)))
+    return replace(
+        learned, refines=problem.objective == "modularity" and bool(is_significant(learned.prediction))
+    )
 
 
 def _at_its_scale(
-    given: Calibration, folds: Folds, count: int | None, rng: np.random.Generator
+    given: Calibration, folds: Folds, problem: Problem, rng: np.random.Generator
 ) -> Calibration:
     """A view may tell areas apart and not groups, so views are judged at the scale that is asked for."""
-    if count is None or count == 1:
+    if problem.objective == "cpm":
+        return learn_density(given, folds._replace(objective="cpm"), rng)
+    if (count := problem.n_communities) is None or count == 1:
         return learn_resolution(given, folds, rng)
     return tested(given, folds, resolution_for(given.network, count, rng), rng)
 
 
-def _learn_weights(stack: Stack, count: int | None, rng: np.random.Generator) -> Calibration:
+def _learn_weights(problem: Problem, rng: np.random.Generator) -> Calibration:
+    stack = problem.stack
     weights, apart = first_weights(stack), None
     for done in range(MAX_ROUNDS):
         network = stack.mix(weights)
         folds = Folds.of(network, stack.entry_fold)
         apart = apart or Folds.of(*stack.apart, stack.layer_view, folds.n_folds)
-        learned = _at_its_scale(Calibration(weights, network), folds, count, rng)
+        learned = _at_its_scale(Calibration(weights, network), folds, problem, rng)
         assert learned.fold_labels is not None
         found = weights_from(
             predict_views(stack, apart, folds, learned.fold_labels), learned.prediction.chance

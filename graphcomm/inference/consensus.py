@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from graphcomm.data.ids import as_partition, intersection
 from graphcomm.inference.count import partition_into, to_count
+from graphcomm.inference.objective import optimise
 from graphcomm.inference.posterior import likeliest_labels
 from graphcomm.inference.problem import Calibration, Problem, Solution
 from graphcomm.inference.splitting import INERTIA, split_communities
@@ -30,14 +31,16 @@ def find_consensus(problem: Problem, calibration: Calibration, rng: np.random.Ge
             labels = to_count(network, start, count, rng, resolution=resolution, inertia=INERTIA)
         return Solution(labels, replace(calibration, resolution=resolution, refines=False))
     if start is not None:
-        labels = leiden(network, resolution, start=start, seed=rng, inertia=INERTIA)
+        labels = optimise(problem.objective, network, resolution, start=start, seed=rng, inertia=INERTIA)
         labels = refined(calibration, labels, rng, start)
         is_unheld = (network.strength == 0) & (problem.stack.network.strength > 0)
         return Solution(_left_in_place(labels, as_partition(start), is_unheld), calibration)
     if calibration.refines:
         calibration = with_replicates(calibration, problem.seed)
         hint = hint if calibration.replicates is None else _on_core_groups(calibration, rng)
-    labels = leiden(network, resolution, start=hint if problem.resolution is None else None, seed=rng)
+    labels = optimise(
+        problem.objective, network, resolution, start=hint if problem.resolution is None else None, seed=rng
+    )
     return Solution(refined(calibration, labels, rng), calibration)
 
 

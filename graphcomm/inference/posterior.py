@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import softmax
 
 from graphcomm.data.ids import compact
 from graphcomm.kernels.network import Network, indicator, offsets, row_numbers
@@ -44,8 +45,23 @@ class _Model(NamedTuple):
 def posterior(network: Network, labels: np.ndarray) -> Posterior:
     """For int32 `labels` from 0 without gaps, on a network whose weights behave like counts."""
     found = Posterior(np.ones(len(labels)), labels.copy())
-    if not (whole := network.strength.sum()):
+    if not network.strength.any():
         return found
+    model, own, sizes = _fitted(network, labels)
+    rivals = _heaviest_communities(network, labels)
+    room = int(np.diff(network.indptr + RIVALS_PER_GROUP * network.groups.node_ptr).max()) + 1
+
+    def weigh(first: int, stop: int) -> None:
+        link, seen = np.zeros(len(sizes)), np.empty(room, np.uint32)
+        _weigh(network, labels, own, model, sizes, *rivals, first, stop, link, seen, found)
+
+    run_blocks(weigh, network.indptr + network.groups.node_ptr)
+    return found
+
+
+def _fitted(network: Network, labels: np.ndarray) -> tuple[_Model, np.ndarray, np.ndarray]:
+    """The model, each node's weight to its own community, and the communities' sizes."""
+    whole = network.strength.sum()
     total, cut = links(network, labels)
     own = total - cut
     sizes, strength = np.bincount(labels), np.bincount(labels, network.strength)
@@ -56,15 +72,13 @@ def posterior(network: Network, labels: np.ndarray) -> Posterior:
     within = np.maximum(inside / shares, between)
     cost = shares * (within - between)
     model = _Model(np.log(sizes), np.log(within / between), cost, float(np.average(cost, weights=sizes)))
-    rivals = _heaviest_communities(network, labels)
-    room = int(np.diff(network.indptr + RIVALS_PER_GROUP * network.groups.node_ptr).max()) + 1
+    return model, own, sizes
 
-    def weigh(first: int, stop: int) -> None:
-        link, seen = np.zeros(len(sizes)), np.empty(room, np.uint32)
-        _weigh(network, labels, own, model, sizes, *rivals, first, stop, link, seen, found)
 
-    run_blocks(weigh, network.indptr + network.groups.node_ptr)
-    return found
+def probabilities(network: Network, labels: np.ndarray, node: int, weights: np.ndarray) -> np.ndarray:
+    """One node's probability of each community, given its weight to each."""
+    model = _fitted(network, labels)[0]
+    return softmax(model.prior + weights * model.reward - network.strength[node] * model.cost)
 
 
 def likeliest_labels(network: Network, labels: np.ndarray) -> np.ndarray:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphcomm.kernels.leiden import Seed, leiden
+from graphcomm.inference.objective import Objective, optimise
+from graphcomm.kernels.leiden import Seed
 from graphcomm.kernels.network import Network, side_by_side
 from graphcomm.kernels.quality import Fit, links
 from graphcomm.kernels.stack import FOLDS
@@ -34,6 +35,7 @@ class Folds(NamedTuple):
     held: Network
     blocks: np.ndarray
     n_folds: int
+    objective: Objective = "modularity"
 
     @classmethod
     def of(
@@ -46,7 +48,9 @@ class Folds(NamedTuple):
         return cls(side_by_side(training), side_by_side(held), copies, count)
 
     def partition(self, resolution: float, seed: Seed, start: np.ndarray | None = None) -> np.ndarray:
-        return leiden(self.training, resolution, blocks=self.blocks, start=start, seed=seed, rounds=1)
+        return optimise(
+            self.objective, self.training, resolution, self.blocks, start=start, seed=seed, rounds=1
+        )
 
     def fit(self, labels: np.ndarray) -> Fit:
         """Per block, the fit of the edges that the partition was found on."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from graphcomm.data.view import View
 from graphcomm.inference.constraints import Constraints
+from graphcomm.inference.objective import Objective
 from graphcomm.kernels.network import Network
 from graphcomm.kernels.quality import Fit
 from graphcomm.kernels.stack import Stack
@@ -27,9 +28,10 @@ class Problem:
         notes: Which of their weights were altered for that.
         n_communities: The count that the consensus must have, at most `n_nodes`.
         view_counts: The same for each view's own partition.
-        resolution: None to learn it.
+        resolution: None to learn it. A density is on the scale of the stack's weights.
+        density_unit: The input weight that a weight of 1 there stands for; 1 under modularity.
         view_weights: Factors on each view's input weights; None to learn them.
-        constraints: The caller enforces them on the consensus that a method returns.
+        constraints, max_size: The caller enforces them on the consensus that a method returns.
         start: Labels to start from, -1 for a node that has none.
         view_starts: The same for each view, by the view's own numbering.
         parameters: The method's own options.
@@ -43,10 +45,13 @@ class Problem:
     n_communities: int | None = None
     view_counts: dict[str, int] = field(default_factory=dict)
     resolution: float | None = None
+    density_unit: float = 1.0
     view_weights: np.ndarray | None = None
     constraints: Constraints = field(default_factory=Constraints)
     start: np.ndarray | None = None
     view_starts: dict[str, np.ndarray] = field(default_factory=dict)
+    objective: Objective = "modularity"
+    max_size: int | None = None
     seed: int = 0
     parameters: Any = None
 

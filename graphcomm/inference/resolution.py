@@ -29,34 +29,49 @@ def learn_resolution(given: Calibration, folds: Folds, rng: np.random.Generator)
     the communities stay clear. If it cannot, it goes down. Where nothing is significant it stays at 1.
     """
 
-    def error(fit: Fit) -> float:
-        # A node's edges stand or fall with it, so there are no more observations than nodes.
-        n_observed = min(float(fit.n_edges), given.network.n_nodes) + 1e-9
-        return float(np.sqrt(max(fit.inside * (1 - fit.inside), 0) / n_observed) * abs(fit.log_odds))
-
     plain = chosen = tested(given, folds, 1.0, rng)
     while chosen.prediction.assortativity >= CLEAR and (
         (asked := float(chosen.prediction.resolution)) > STEP**0.5 * chosen.resolution
     ):
         finer = tested(chosen, folds, asked, rng)
         gain = finer.prediction.information - chosen.prediction.information
-        if gain <= error(finer.prediction) or finer.prediction.assortativity < CLEAR:
+        if gain <= _error(finer) or finer.prediction.assortativity < CLEAR:
             break
         chosen = finer
     if chosen is not plain:
         return chosen
-    best, coarser, first = plain.prediction, plain, plain
+    best = coarser = first = plain
     while coarser.resolution > LOWEST and coarser.prediction.chance < 1 - 1e-6:
         coarser = tested(coarser, folds, coarser.resolution / STEP, rng)
-        best = max(best, coarser.prediction, key=lambda fit: float(fit.information))
+        best = max(best, coarser, key=lambda trial: float(trial.prediction.information))
+        most = best.prediction.information
         if is_significant(coarser.prediction) and (
-            coarser.prediction.information >= max(best.information - error(best), best.information / 2)
+            coarser.prediction.information >= max(most - _error(best), most / 2)
         ):
             chosen = coarser
             first = first if coarser.prediction.chance < SAME * first.prediction.chance else coarser
-        elif best.assortativity >= CLEAR:  # Short of that, a large group may still be cut at random.
+        elif (
+            best.prediction.assortativity >= CLEAR
+        ):  # Short of that, a large group may still be cut at random.
             break
     # One partition holds over a range of resolutions, and is least at risk in the middle of it.
     return (
         plain if first is plain else replace(chosen, resolution=(first.resolution * chosen.resolution) ** 0.5)
     )
+
+
+def learn_density(given: Calibration, folds: Folds, rng: np.random.Generator) -> Calibration:
+    """`given`, at the density that predicts best. The search halves it, from that of a clique of usual edges."""
+    best = last = tested(given, folds, 0.5, rng)
+    while last.resolution * given.network.n_nodes > 1 and last.resolution * 4 > best.resolution:
+        last = tested(last, folds, last.resolution / 2, rng)
+        if last.prediction.information > best.prediction.information + _error(last):
+            best = last
+    return best
+
+
+def _error(trial: Calibration) -> float:
+    """The standard error of its information. A node's edges stand or fall with it, and count as one at most."""
+    fit = trial.prediction
+    n_observed = min(float(fit.n_edges), trial.network.n_nodes) + 1e-9
+    return float(np.sqrt(max(fit.inside * (1 - fit.inside), 0) / n_observed) * abs(fit.log_odds))

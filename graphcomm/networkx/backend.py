@@ -16,7 +16,7 @@ from graphcomm.networkx import dendrogram
 Partition = list[set[Hashable]]
 
 # The metrics of NetworkX's Leiden that are answered, each with the options of `detect` that maximise it.
-METRICS: dict[str, dict[str, str]] = {"modularity": {}}
+METRICS: dict[str, dict[str, str]] = {"modularity": {}, "cpm": {"objective": "cpm"}}
 
 _NO_GAIN = 1e-7  # NetworkX's default threshold.
 _NEARLY_GREEDY = 0.01  # Its default theta.

@@ -5,12 +5,14 @@ from itertools import combinations
 
 import numpy as np
 
-from graphcomm.data.lasting import NO_ID, look_up
+from graphcomm.data.ids import NO_ID
+from graphcomm.data.lasting import look_up
 from graphcomm.data.result import Result, ViewPart
 from graphcomm.detection.on_demand import unborrowed_partitions
 from graphcomm.report.text import shorten
 from graphcomm.report.ties import Ties
 from graphcomm.scores.agreement import view_agreement
+from graphcomm.scores.profiles import trusted_factors
 
 MOST_COMMUNITIES = 1000
 MOST_VIEWS_DRAWN = 20
@@ -46,12 +48,8 @@ class Survey:
     @cached_property
     def ties(self) -> Ties:
         """All zero for a loaded result, which has no edges."""
-        # Learned weights apply to views on a common scale, and given ones to the input.
-        learned = self.result.settings.get("view_weights") == "auto"
-        trusted = [
-            (view, self.result.view_weights[name] / (view.unit if learned else 1.0))
-            for name, view in self.views.items()
-        ]
+        factors = trusted_factors(self.result, self.result.graph) if self.result.graph else {}
+        trusted = [(view, factors[name]) for name, view in self.views.items()]
         return Ties(trusted, self.ranks, self.n_listed)
 
     def name(self, position: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
-from graphcomm.data.lasting import NO_ID
+from graphcomm.data.ids import NO_ID
 from graphcomm.report.palette import FAINT, colour
 from graphcomm.report.survey import Survey
 from graphcomm.report.text import shorten

@@ -1,6 +1,5 @@
 """The defaults, on seeds that the benchmarks do not use."""
 
-
 import networkx as nx
 import numpy as np
 import pandas as pd

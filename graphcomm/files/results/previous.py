@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from graphcomm.data.lasting import NO_ID, EarlierIds, held_ids
+from graphcomm.data.ids import NO_ID
+from graphcomm.data.lasting import EarlierIds, held_ids
 from graphcomm.errors import InputError
 from graphcomm.files import columns
 from graphcomm.files.networks import markup, xml_graphs

@@ -74,6 +74,7 @@ def _tasks(problem: Problem, calibration: Calibration) -> ViewTasks:
             resolution=problem.resolution or calibration.view_resolutions.get(name, usual),
             n_communities=problem.view_counts.get(name),
             inertia=0.0 if start is None else INERTIA,
+            objective=problem.objective,
             splits=calibration.refines,
             is_spectral=problem.parameters.partitioner == "spectral",
             constraints=problem.constraints.among(view.nodes, problem.n_nodes),
@@ -87,7 +88,9 @@ def _learn_to_borrow(
     """Find the trust between the views, from partitions that borrowed nothing, and borrow by it."""
     stack, weights = problem.stack, consensus.calibration.weights
     folds = Folds.of(*stack.apart, stack.layer_view)
-    fold_labels = folds.partition(min(consensus.calibration.resolution, 1.0), rng)
+    fold_labels = folds._replace(objective=problem.objective).partition(
+        min(consensus.calibration.resolution, 1.0), rng
+    )
     alone = list(map(as_partition, np.split(fold_labels[: stack.view_ptr[-1]], stack.view_ptr[1:-1])))
     own, fitted = folds.predict(fold_labels), folds.fit(fold_labels)
     trust = find_trust(stack, folds, fold_labels, fitted.assortativity)

@@ -9,6 +9,7 @@ import numpy as np
 from graphcomm.data.ids import as_partition
 from graphcomm.inference.constraints import Constraints, honour
 from graphcomm.inference.count import exact_count, partition_into, sizeable, to_count
+from graphcomm.inference.objective import Objective, optimise
 from graphcomm.inference.splitting import split_communities
 from graphcomm.kernels.leiden import leiden
 from graphcomm.kernels.network import Network, offsets, row_numbers, side_by_side
@@ -37,6 +38,7 @@ class ViewTask:
     inertia: float = 0.0
     splits: bool = False
     is_spectral: bool = False
+    objective: Objective = "modularity"
     constraints: Constraints = field(default_factory=Constraints)
 
     @property
@@ -95,7 +97,8 @@ def _honoured(network: Network, task: ViewTask, rng: np.random.Generator) -> Vie
     # Must-links may leave a view fewer separate nodes than the count of the consensus.
     most = int(task.constraints.bundles(network.n_nodes).max()) + 1
     count = task.n_communities and min(task.n_communities, most)
-    labels = honour(task.constraints, network, task.labels, count, resolution=task.resolution, seed=rng)
+    resolution = task.resolution if task.objective == "modularity" else None
+    labels = honour(task.constraints, network, task.labels, count, resolution=resolution, seed=rng)
     return replace(task, labels=labels)
 
 
@@ -123,7 +126,7 @@ def _by_modularity(
     blocks, starts = row_numbers(first), [task.labels for task in tasks if task.labels is not None]
     start = np.concatenate(starts) + first[blocks] if starts else None
     resolutions = np.array([task.resolution for task in tasks])
-    labels = leiden(whole, resolutions, blocks=blocks, start=start, seed=rng, inertia=inertia)
+    labels = optimise(tasks[0].objective, whole, resolutions, blocks, start=start, seed=rng, inertia=inertia)
     if splits:
         labels = split_communities(whole, labels, rng, blocks=blocks, start=start if inertia else None)
     found = map(as_partition, np.split(labels, first[1:-1]))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import bdtrc
 
 from graphcomm.data.graph import MultiViewGraph
-from graphcomm.data.lasting import NO_ID
+from graphcomm.data.ids import NO_ID
 from graphcomm.data.result import Result
 from graphcomm.errors import RefusedError
 from graphcomm.neo4j.night import drift

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphcomm.data.lasting import NO_ID, EarlierIds, held_ids
+from graphcomm.data.ids import NO_ID
+from graphcomm.data.lasting import EarlierIds, held_ids
 from graphcomm.data.properties import Column, PropertyNames
 from graphcomm.neo4j.night.handover import Handover
 from graphcomm.neo4j.night.updates import NOWHERE, distinct_nodes
