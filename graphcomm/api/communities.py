@@ -31,7 +31,7 @@ class Communities(Result):
 
     @cached_property
     def tree(self) -> Tree:
-        """The communities of all levels. Unless an earlier tree had to be followed, it is found on first use."""
+        """The communities of all levels. Unless it follows an earlier tree, it is found on first use."""
         from graphcomm.detection.levels import find_tree
 
         return self.known_tree or find_tree(self)
@@ -80,8 +80,8 @@ class Communities(Result):
     def explain(self, node: Hashable) -> "pd.DataFrame":
         """Why `node` is where it is: a row for its own community, and then for each other that it is tied to.
 
-        The columns are `own`; the `share` of the node's trusted weight that goes there; the `probability` that
-        it belongs there; its strongest `ties` there; and ``weight_in_<view>``, on each view's input weights.
+        The columns are `own`; the `share` of the node's trusted weight that goes there; the `probability`
+        that it belongs there; its strongest `ties` there; and ``weight_in_<view>``, in the input's weights.
         """
         from graphcomm.scores.explanation import explain
 

@@ -45,7 +45,7 @@ def detect(
             as they are. ``{view: factor}`` multiplies their weights, by 1 where a view is not named.
         min_size: The nodes of smaller communities are labelled -1.
         max_size: No community of `labels` is larger. The larger ones remain in the tree, as parents.
-        objective: "cpm" finds small dense groups. `resolution` is then their least weight per pair of members.
+        objective: "cpm" finds small dense groups. `resolution` is then their least weight per pair.
         must_link, cannot_link: Pairs of nodes that must, or must not, share a community.
         previous: An earlier result, or a mapping of node to id. Its ids are carried over.
         warm_start: Whether the search also starts from `previous`, which keeps more nodes where they were.

@@ -1,4 +1,4 @@
-"""A hash of each community's members and of the edges among them, the same in any order and on any machine."""
+"""A hash of each community's members and of the edges among them, whatever their order."""
 
 import zlib
 from collections.abc import Iterable

@@ -89,8 +89,9 @@ def checked_constraints(graph: MultiViewGraph, options: DetectOptions) -> Constr
     bundles = constraints.bundles(len(graph.nodes))
     if options.max_size and (sizes := np.bincount(bundles)).max() > options.max_size:
         raise InputError(
-            f"must_link joins {graph.nodes[(bundles == sizes.argmax()).argmax()]!r} and {sizes.max() - 1:,} more "
-            f"nodes, which is past max_size={options.max_size}; raise it, or drop some pairs"
+            f"must_link joins {graph.nodes[(bundles == sizes.argmax()).argmax()]!r} and "
+            f"{sizes.max() - 1:,} more nodes, which is past max_size={options.max_size}; "
+            "raise it, or drop some pairs"
         )
     bundles = bundles[constraints.cannot_link]
     if len(joined := np.flatnonzero(bundles[:, 0] == bundles[:, 1])):

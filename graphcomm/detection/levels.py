@@ -6,12 +6,25 @@ import numpy as np
 
 from graphcomm.data.digests import community_digests
 from graphcomm.data.ids import NO_ID, as_partition, inverse, number_by_size
-from graphcomm.data.lasting import safe_counter
+from graphcomm.data.lasting import EarlierIds, safe_counter
 from graphcomm.data.result import Result
 from graphcomm.data.tree import Tree
 from graphcomm.detection.on_demand import as_solved
 from graphcomm.inference.hierarchy import coarser, finer
 from graphcomm.kernels.runtime import threads
+
+
+def tree_after(earlier: EarlierIds, result: Result) -> Tree:
+    """The earlier tree itself if nothing has changed, and else one that follows it."""
+    assert earlier.tree is not None
+    main = earlier.tree.levels[earlier.tree.main]
+    is_same = (
+        earlier.fingerprint == result.fingerprint
+        and earlier.tree.sizes[earlier.tree.is_main].sum() == np.count_nonzero(main != NO_ID)
+        and np.array_equal(main == NO_ID, result.labels == NO_ID)
+        and np.array_equal(*(number_by_size(as_partition(labels)) for labels in (main, result.labels)))
+    )
+    return earlier.tree if is_same else find_tree(result, earlier.tree)
 
 
 def find_tree(result: Result, earlier: Tree | None = None) -> Tree:

@@ -15,7 +15,7 @@ from graphcomm.data.result import Result
 from graphcomm.detection.assembly import assemble, without_edges
 from graphcomm.detection.canonical import checked_constraints, pose
 from graphcomm.detection.fingerprint import Fingerprint, Learned
-from graphcomm.detection.levels import find_tree
+from graphcomm.detection.levels import find_tree, tree_after
 from graphcomm.detection.options import DetectOptions
 from graphcomm.detection.warm_start import solve_from
 from graphcomm.errors import warn
@@ -43,7 +43,7 @@ def run_detection(graph: MultiViewGraph, options: DetectOptions, previous: Any =
     if earlier is not None:
         if earlier.tree is not None:
             result = replace(
-                result, known_tree=find_tree(result, earlier.tree if options.warm_start else None)
+                result, known_tree=tree_after(earlier, result) if options.warm_start else find_tree(result)
             )
         result = carry_ids(result, earlier)
     return replace(result, seconds=time.perf_counter() - began)

@@ -31,7 +31,7 @@ SAME_SCALE = 1.5
 def solve_from(
     earlier: EarlierIds | None, problem: Problem, method: Method, now: Fingerprint
 ) -> tuple[Problem, Solution, Learned | None]:
-    """`problem` with the `earlier` ids as its start, its solution, and what of the earlier run still holds."""
+    """`problem` with the `earlier` ids as its start, its solution, and what was learned that still holds."""
     rng, then = np.random.default_rng(problem.seed), None
     if earlier is not None and method.takes_start and earlier.start()[problem.positions].max() >= 0:
         start = earlier.start()[problem.positions]

@@ -23,7 +23,7 @@ FIRM = 0.5
 def finer(
     network: Network, labels: np.ndarray, rng: np.random.Generator, earlier: Sequence[np.ndarray] = ()
 ) -> Iterator[np.ndarray]:
-    """Ever finer partitions, each of which splits the one before. So do the `earlier` ones, with -1 for none."""
+    """Ever finer partitions, each of which splits the one before. They follow any `earlier` ones."""
     for depth, resolution in enumerate(FINER):
         network, start = inside(network, labels), None
         if earlier:
@@ -64,6 +64,8 @@ def coarser(
             labels, network = merged[labels], aggregate(network, merged)
             yield labels
     last = resolution = effective_count(network.strength, np.arange(network.n_nodes))
+    if follow and last < 2**3:  # An earlier tree gets a new top only once the graph has outgrown the old one.
+        return
     while (resolution := resolution / STEP) > LOWEST and len(network.indices) + len(network.groups.members):
         merged = leiden(network, resolution, seed=rng)
         if (count := effective_count(network.strength, merged)) < LEAST_RATIO:

@@ -61,7 +61,7 @@ def learn_resolution(given: Calibration, folds: Folds, rng: np.random.Generator)
 
 
 def learn_density(given: Calibration, folds: Folds, rng: np.random.Generator) -> Calibration:
-    """`given`, at the density that predicts best. The search halves it, from that of a clique of usual edges."""
+    """`given`, at the density that predicts best. The search halves it, starting near that of a clique."""
     best = last = tested(given, folds, 0.5, rng)
     while last.resolution * given.network.n_nodes > 1 and last.resolution * 4 > best.resolution:
         last = tested(last, folds, last.resolution / 2, rng)
@@ -71,7 +71,7 @@ def learn_density(given: Calibration, folds: Folds, rng: np.random.Generator) ->
 
 
 def _error(trial: Calibration) -> float:
-    """The standard error of its information. A node's edges stand or fall with it, and count as one at most."""
+    """The standard error of its information. A node's edges stand or fall with it, so count once."""
     fit = trial.prediction
     n_observed = min(float(fit.n_edges), trial.network.n_nodes) + 1e-9
     return float(np.sqrt(max(fit.inside * (1 - fit.inside), 0) / n_observed) * abs(fit.log_odds))

@@ -43,7 +43,7 @@ def limited(
 def _settled(
     network: Network, start: np.ndarray, max_size: int, constraints: Constraints, rng: np.random.Generator
 ) -> np.ndarray:
-    """`start` after the moves that the edges plainly ask for, as far as there is room. -1 marks a new node."""
+    """`start` after the moves that the edges plainly ask for, where there is room. -1 is a new node."""
     labels = with_newcomers(network, as_partition(start), start < 0)
     for _ in range(MAX_ROUNDS):
         moved = followed(network, labels, rng)

@@ -88,7 +88,7 @@ def display_name(graph: MultiViewGraph, position: int) -> Hashable:
 
 
 def _significance(result: Result, graph: MultiViewGraph, tree: Tree, rows: np.ndarray) -> np.ndarray:
-    """In nats, how unlikely so many ties inside are given the degrees, less the cost of picking the members."""
+    """In nats, how unlikely so many ties inside are given the degrees, less the cost of naming the nodes."""
     degrees, staying = np.zeros(len(graph.nodes)), np.zeros(rows.shape)
     for view in (_as_ties(view) for name, view in graph.views.items() if result.view_weights[name] > 0):
         degrees[view.nodes] += view.strength
@@ -109,7 +109,7 @@ def _as_ties(view: View) -> View:
 
 
 def _by_member(tree: Tree, rows: np.ndarray, values: np.ndarray) -> coo_array:
-    """Communities × nodes, from a value per level and node. A community that is on several levels counts once."""
+    """Communities × nodes, from a value per level and node. A community on several levels counts once."""
     is_first = (rows != NO_ID) & (np.diff(rows, axis=0, prepend=NO_ID) != 0)
     return coo_array(
         (values[is_first], (rows[is_first], np.nonzero(is_first)[1])), (len(tree.ids), rows.shape[1])

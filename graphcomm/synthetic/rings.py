@@ -42,7 +42,7 @@ class Accounts:
 
 
 def accounts(n_accounts: int = 20_000, seed: int = 0) -> Accounts:
-    """Draw a ring of 4 to 12 per 1,000 accounts, households of 2 to 4, crowded addresses and other payments."""
+    """Draw a ring of 4 to 12 per 1,000 accounts, households of 2 to 4, crowded addresses and payments."""
     rng, unused = np.random.default_rng(seed), 0
     order = rng.permutation(n_accounts)
     details = {name: np.arange(n_accounts) for name in RING_SHARES}

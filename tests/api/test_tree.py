@@ -95,7 +95,7 @@ def test_the_same_graph_changes_no_level(options):
     graph = planted_views(1500).graph
     first = gcm.detect(graph, **options)
     again = gcm.detect(graph, previous=first, **options)
-    assert again.changes.communities.query("event != 'new'").empty and not again.changes.moved
+    assert again.changes.communities.empty and not again.changes.moved
 
 
 def carol(folder):
@@ -196,7 +196,7 @@ def test_a_saved_result_keeps_its_tree_and_its_changes(tmp_path):
     loaded = gcm.load(tmp_path / "result.npz")
     pd.testing.assert_frame_equal(loaded.describe(), result.describe())
     pd.testing.assert_frame_equal(loaded.changes.communities, result.changes.communities)
-    assert gcm.detect(result.graph, previous=loaded).changes.communities.query("event != 'new'").empty
+    assert gcm.detect(result.graph, previous=loaded).changes.communities.empty
 
 
 @given(seeds)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import astuple
 from datetime import date
 from uuid import UUID
 
@@ -32,7 +33,7 @@ def test_a_loaded_result_is_the_saved_one_and_keeps_ids_lasting(tmp_path):
     loaded = gcm.load(tmp_path / "last.npz")
     assert loaded.to_frame().equals(result.to_frame())
     np.testing.assert_equal(loaded.levels, result.levels)
-    np.testing.assert_equal(vars(loaded.changes), vars(result.changes))
+    np.testing.assert_equal(astuple(loaded.changes), astuple(result.changes))
     for field in ("view_weights", "view_modularity", "modularity", "settings", "next_id", "next_view_ids"):
         assert getattr(loaded, field) == getattr(result, field)
     assert gcm.detect(graph, previous=loaded).to_frame().equals(result.to_frame())
@@ -64,6 +65,6 @@ def test_newer_damaged_and_pickled_files_are_refused(tmp_path):
     np.savez(path, header=np.array([{"format_version": 1}], object))
     with pytest.raises(gcm.InputError, match="damaged"):
         gcm.load(path)
-    np.savez(path, header=np.frombuffer(json.dumps({"format_version": 2}).encode(), np.uint8))
-    with pytest.raises(gcm.InputError, match=r"format version 2.*upgrade"):
+    np.savez(path, header=np.frombuffer(json.dumps({"format_version": 99}).encode(), np.uint8))
+    with pytest.raises(gcm.InputError, match=r"format version 99.*upgrade"):
         gcm.load(path)
