@@ -9,6 +9,7 @@ from graphcomm.data.ids import NO_ID, as_partition, inverse, number_by_size
 from graphcomm.data.lasting import EarlierIds, safe_counter
 from graphcomm.data.result import Result
 from graphcomm.data.tree import Tree
+from graphcomm.detection.fingerprint import partition_digest
 from graphcomm.detection.on_demand import as_solved
 from graphcomm.inference.hierarchy import coarser, finer
 from graphcomm.kernels.runtime import threads
@@ -22,7 +23,7 @@ def tree_after(earlier: EarlierIds, result: Result) -> Tree:
         earlier.fingerprint == result.fingerprint
         and earlier.tree.sizes[earlier.tree.is_main].sum() == np.count_nonzero(main != NO_ID)
         and np.array_equal(main == NO_ID, result.labels == NO_ID)
-        and np.array_equal(*(number_by_size(as_partition(labels)) for labels in (main, result.labels)))
+        and partition_digest(main) == partition_digest(result.labels)
     )
     return earlier.tree if is_same else find_tree(result, earlier.tree)
 
