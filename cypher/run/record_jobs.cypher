@@ -7,5 +7,5 @@ CALL () {
   MATCH (own:GraphcommLease) RETURN own
 }
 WITH DISTINCT own.label AS label, own.property AS property
-WHERE label = coalesce($label, label) AND property = coalesce($property, property)
+WHERE any(one IN [] + label WHERE one IN [] + coalesce($label, label)) AND property = coalesce($property, property)
 RETURN label, property ORDER BY label, property

@@ -1,2 +1,2 @@
-MATCH (n:<label>:<other>)
+MATCH (n:(<label>)&(<other>))
 RETURN true LIMIT 1

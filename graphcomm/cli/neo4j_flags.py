@@ -15,6 +15,16 @@ def _flag(help: str) -> Any:
     return typer.Option(help=help, rich_help_panel="Neo4j", show_default=False)
 
 
+Labels = Annotated[
+    list[str] | None, typer.Option("--label", metavar="LABEL", help="The job's nodes. Repeatable.")
+]
+
+
+def one_or_list(labels: list[str] | None) -> str | list[str] | None:
+    """Repeated ``--label`` flags as a job's ``label``."""
+    return (labels if labels[1:] else labels[0]) if labels else None
+
+
 def server_options(
     uri: Annotated[str | None, _flag("Default: NEO4J_URI, else bolt://localhost:7687.")] = None,
     username: Annotated[str | None, _flag("Default: NEO4J_USERNAME, else neo4j.")] = None,

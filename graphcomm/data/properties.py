@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,14 @@ class Column(NamedTuple):
             kinds.remove(type(None))
         dtype = np.int64 if kinds <= {int} else np.float64 if kinds == {float} else object
         return cls(nodes, np.fromiter(values, dtype, len(values)))
+
+    @classmethod
+    def of_lists(cls, nodes: np.ndarray, items: np.ndarray) -> "Column":
+        """From pairs of a node and an item of its list. Each list keeps the order of its pairs."""
+        order = np.argsort(nodes, kind="stable")
+        holders, starts = np.unique(nodes[order], return_index=True)
+        flat, bounds = items[order].tolist(), pairwise([*starts.tolist(), len(nodes)])
+        return cls(holders, np.fromiter((flat[start:stop] for start, stop in bounds), object, len(holders)))
 
     def at(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of `nodes` have the property, and its values there."""
@@ -104,9 +113,9 @@ class PropertyNames:
                 raise InputError(f"write_views: {unknown('view', view, views)}")
         return chosen
 
-    def written(self, views: Iterable[str]) -> list[str]:
+    def written(self, views: Iterable[str], scores: bool = True) -> list[str]:
         """Every name that a run writes, given its chosen views."""
-        return [self.community, self.modularity, self.confidence, *map(self.of_view, views)]
+        return [self.community, *[self.modularity, self.confidence] * scores, *map(self.of_view, views)]
 
 
 def node_properties(
@@ -114,6 +123,8 @@ def node_properties(
     property: str = "community",
     write_views: Iterable[str] | None = None,
     owned: Collection[str] = (),
+    *,
+    write_scores: bool = True,
 ) -> dict[str, Column]:
     """The properties of `result`, by name. A node in no community (under ``min_size``) gets none."""
     names = PropertyNames(property)
@@ -122,11 +133,10 @@ def node_properties(
     for note in unwritten_views(len(views), len(parts), write_views):
         warn(note)
     members = np.flatnonzero(result.labels != NO_ID)
-    columns = {
-        names.community: Column(members, result.labels[members]),
-        names.modularity: Column(members, result.community_modularity[members]),
-        names.confidence: Column(members, result.confidence[members]),
-    }
+    columns = {names.community: Column(members, result.labels[members])}
+    if write_scores:
+        columns[names.modularity] = Column(members, result.community_modularity[members])
+        columns[names.confidence] = Column(members, result.confidence[members])
     for view in views:
         nodes, labels = parts[view].nodes, parts[view].labels
         columns[names.of_view(view)] = Column(nodes[labels != NO_ID], labels[labels != NO_ID])

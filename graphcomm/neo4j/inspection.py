@@ -77,8 +77,6 @@ def propose_job(connection: Connection, given: Sequence[str] = (), key: str | No
     if not proposal.job["views"]:
         reasons = [f"nothing links the {proposal.job['label']!r} nodes.", *proposal.notes]
         raise InputError(" ".join(reasons) + (f" --label takes one of {others}." if others else ""))
-    if chosen[1:]:
-        proposal.notes.append("`from_neo4j` reads several labels; `enrich` takes one.")
     if others:
         proposal.notes.append(f"Other labels, for --label: {others}.")
     return proposal
@@ -146,8 +144,8 @@ def _free_property(catalog: Catalog, labels: list[str], notes: list[str]) -> str
         family = [*names.written([]), *filter(names.view_of, sampled)]
         taken = []
         for label in labels:
-            ours = records.latest(catalog.connection, label, names.community).properties
-            taken += names_in_use(catalog.connection, label, [name for name in family if name not in ours])
+            ours = records.latest(catalog.connection, [label], names.community).properties
+            taken += names_in_use(catalog.connection, [label], [name for name in family if name not in ours])
         if not taken:
             break
         notes.append(

@@ -19,7 +19,7 @@ from neo4j.time import DateTime
 
 from graphcomm.data.ids import canonical_order, has_gap, is_gap
 from graphcomm.errors import InputError
-from graphcomm.neo4j.catalog import Catalog, any_of
+from graphcomm.neo4j.catalog import any_of
 from graphcomm.neo4j.connection import Connection
 from graphcomm.neo4j.keys import check_key_is_set, key_of
 from graphcomm.neo4j.pages import Page, Pager, by_count, sliced, thread_pool
@@ -184,17 +184,29 @@ def reread_nodes(pager: Pager, nodes: Nodes, display: str | None) -> tuple[np.nd
 
 
 def read_properties(
-    connection: Connection, label: str, key: str, properties: Sequence[str]
+    connection: Connection,
+    label: str | list[str],
+    key: str | dict[str, str],
+    properties: Sequence[str],
 ) -> tuple[list[Hashable], np.ndarray, dict[str, list[Any]]]:
-    """The keys and ids of a label's nodes, and a list per property, with None where it is absent."""
-    selection, labelled = Selection(label=label, key=key), Catalog(connection).count_nodes(label)
-    expressions = [key_of(key), *map(property_of, properties)]
+    """The keys and ids of the labels' nodes, and a list per property, with None where one is absent."""
+    selection = Selection(label=label, key=key)
+    expressions = [*(identity := _identity(selection)), *map(property_of, properties)]
+    labelled = count_labelled(connection, selection.labels)
     with thread_pool() as pool:
-        ids, columns = scan_nodes(pager := Pager(connection, pool), [label], labelled, expressions)
+        ids, columns = scan_nodes(pager := Pager(connection, pool), selection.labels, labelled, expressions)
         _restore_offsets(pager, selection, ids, columns[0])
-        if len(set(keys := _keys(selection, columns))) < len(keys):
+        keys = _keys(selection, columns)
+        if selection.has_label_list and has_gap(columns[0]):
+            keys = [None if key is None or key != key else (label, key) for label, key in keys]
+        if len(set(keys)) < len(keys):
             _refuse_lookalikes(pager, selection, ids, keys)
-    return keys, ids, dict(zip(properties, columns[1:], strict=True))
+    return keys, ids, dict(zip(properties, columns[len(identity) :], strict=True))
+
+
+def count_labelled(connection: Connection, labels: Sequence[str]) -> int:
+    """The sum of the labels' sizes, which may be 0."""
+    return sum(connection.read(query("read/count_nodes", label=label))[0][0] for label in labels)
 
 
 def scan_nodes(

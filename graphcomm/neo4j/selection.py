@@ -22,6 +22,7 @@ EVERY = "*"
 
 GroupSize = Annotated[int, Field(ge=2)]
 Name = Annotated[str, Field(min_length=1)]
+Labels = Name | Annotated[list[Name], Field(min_length=1)]
 Parameters = Annotated[dict[str, Any], BeforeValidator(lambda given: {} if given is None else given)]
 
 
@@ -131,35 +132,28 @@ ViewSpec = Annotated[
 ]
 
 
+def listed(label: str | list[str]) -> list[str]:
+    return [label] if isinstance(label, str) else label
+
+
+def named(label: str | list[str]) -> str:
+    """Labels for a message, as Cypher has them."""
+    return ":" + "|".join(listed(label))
+
+
 def view_of_type(type: str) -> dict[str, Any]:
     """The view of one stored type, even of one that is called ``*``."""
     return {"type": type} | ({"name": type, "where": "type(r) = '*'"} if type == EVERY else {})
 
 
-class Selection(_Strict):
-    """The nodes ``(n:label)`` for which ``where`` holds, known by ``key``, and their views.
+class Keyed(_Strict):
+    """The nodes of one label or several, and the key of each."""
 
-    With a list of labels, ``key`` is one name or one per label, and a node's id is ``(label, key)``, under
-    the first listed label that it has. ``parameters`` serve every ``where`` and Cypher view, and
-    ``max_group_size`` every view of groups that sets none. ``display`` is the property that names a node in
-    reports; by default ``name`` or else ``title``.
-    """
-
-    label: Name | Annotated[list[Name], Field(min_length=1)]
+    label: Labels
     key: Name | dict[Name, Name] = "id"
-    views: Annotated[list[ViewSpec], Field(min_length=1)] | None = None
-    where: Name | None = None
-    parameters: Parameters = Field(default_factory=dict)
-    display: Name | None = None
-    max_group_size: GroupSize | None = None
-
-    @field_validator("views", mode="before")
-    @classmethod
-    def _one_view_is_a_list(cls, views: Any) -> Any:
-        return [views] if isinstance(views, str | Mapping) else views
 
     @model_validator(mode="after")
-    def _each_label_has_one_key(self) -> "Selection":
+    def _each_label_has_one_key(self) -> "Keyed":
         if len(set(self.labels)) < len(self.labels):
             raise ValueError("label: lists a label twice")
         if isinstance(self.key, dict) and (not self.has_label_list or set(self.key) != set(self.labels)):
@@ -176,17 +170,38 @@ class Selection(_Strict):
 
     @property
     def labels(self) -> list[str]:
-        return self.label if isinstance(self.label, list) else [self.label]
+        return listed(self.label)
 
     @property
     def key_by_label(self) -> dict[str, str]:
         """Each label's key, in the order of `labels`."""
         return {label: self.key[label] if isinstance(self.key, dict) else self.key for label in self.labels}
 
+
+class Selection(Keyed):
+    """The nodes ``(n:label)`` for which ``where`` holds, known by ``key``, and their views.
+
+    With a list of labels, ``key`` is one name or one per label, and a node's id is ``(label, key)``, under
+    the first listed label that it has. ``parameters`` serve every ``where`` and Cypher view, and
+    ``max_group_size`` every view of groups that sets none. ``display`` is the property that names a node in
+    reports; by default ``name`` or else ``title``.
+    """
+
+    views: Annotated[list[ViewSpec], Field(min_length=1)] | None = None
+    where: Name | None = None
+    parameters: Parameters = Field(default_factory=dict)
+    display: Name | None = None
+    max_group_size: GroupSize | None = None
+
+    @field_validator("views", mode="before")
+    @classmethod
+    def _one_view_is_a_list(cls, views: Any) -> Any:
+        return [views] if isinstance(views, str | Mapping) else views
+
     @property
     def input_properties(self) -> set[str]:
         """The properties that the selection names, which a run must never write."""
-        named = [*self.key_by_label.values(), self.display]
+        names = [*self.key_by_label.values(), self.display]
         for view in self.views or ():
-            named += [getattr(view, field, None) for field in ("features", "weight", "split_by", "group_by")]
-        return {name.property if isinstance(name, Neighbour) else name for name in named if name}
+            names += [getattr(view, field, None) for field in ("features", "weight", "split_by", "group_by")]
+        return {name.property if isinstance(name, Neighbour) else name for name in names if name}

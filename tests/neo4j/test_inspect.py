@@ -112,8 +112,7 @@ def test_an_entity_graph_gets_one_short_job_for_all_its_entities(driver):
     assert "for --label: 'Document'" in text
     assert len(gcm.from_neo4j(driver, job["label"], job["key"], job["views"]).nodes) == 400
 
-    with pytest.raises(gcm.InputError, match="writes to one label"):
-        gcm.enrich(driver, **job)
+    assert gcm.enrich(driver, **job, method="leiden").nodes_written == 400
 
     views = tomllib.loads(command("inspect", "--label", "Document"))["views"]
     assert [view["via"] for view in views] == list(keys)

@@ -10,9 +10,12 @@ from graphcomm.errors import InputError
 
 
 def job_options(
-    label: Annotated[str | None, Option(metavar="LABEL", help="The nodes to label.")] = None,
+    label: neo4j_flags.Labels = None,
     key: Annotated[
-        str | None, Option(metavar="NAME", help="Their unique, indexed property; id by default.")
+        list[str] | None,
+        Option(
+            metavar="NAME", help="Their unique, indexed property; id by default. One, or one per --label."
+        ),
     ] = None,
     view: Annotated[
         list[str] | None,
@@ -36,6 +39,10 @@ def job_options(
         list[str] | None,
         Option("--write-view", metavar="VIEW", help="Write only this view's ids. Repeatable; '' for none."),
     ] = None,
+    write_scores: Annotated[
+        bool | None,
+        Option("--write-scores/--no-write-scores", help="Write modularity and confidence, as by default."),
+    ] = None,
     dry_run: Annotated[bool | None, Option("--dry-run", help="Do everything but write.")] = None,
     overwrite: Annotated[
         bool | None, Option("--overwrite", help="Take over properties that graphcomm did not write.")
@@ -51,14 +58,15 @@ def job_options(
 ) -> dict[str, Any]:
     """The keys of a job file that have a flag of their own. ``--option`` sets any other."""
     return flags.given(
-        label=label,
-        key=key,
+        label=neo4j_flags.one_or_list(label),
+        key=_key(label or [], key) if key else None,
         views=[_view(text) for text in view] if view else None,
         where=where,
         parameters=flags.assignments("--parameter", parameter) if parameter else None,
         max_group_size=max_group_size,
         property=property,
         write_views=[name for name in write_views if name] if write_views else None,
+        write_scores=write_scores,
         dry_run=dry_run,
         overwrite=overwrite,
         max_change=max_change,
@@ -99,6 +107,12 @@ def enrich(
         console.print_json(run.to_dict())
     else:
         console.say(run.summary())
+
+
+def _key(labels: list[str], keys: list[str]) -> str | dict[str, str]:
+    if keys[1:] and len(keys) != len(labels):
+        raise InputError(f"give one --key, or one per --label; got {len(keys)} for {len(labels)} labels")
+    return dict(zip(labels, keys, strict=True)) if keys[1:] else keys[0]
 
 
 def _view(text: str) -> Any:

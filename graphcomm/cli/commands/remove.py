@@ -13,7 +13,7 @@ from graphcomm.errors import InputError
 def remove(
     server: dict[str, Any],
     job_file: Annotated[Path | None, Argument(metavar="[JOB.toml]", help="The job to remove.")] = None,
-    label: Annotated[str | None, Option(metavar="LABEL", help="The nodes that were labelled.")] = None,
+    label: neo4j_flags.Labels = None,
     property: Annotated[
         str | None, Option(metavar="NAME", help="The property that was written; community by default.")
     ] = None,
@@ -24,17 +24,21 @@ def remove(
     """Remove the properties, run records and undo data that graphcomm wrote to Neo4j, and nothing else."""
     from graphcomm.neo4j.jobs.job import Job, read_job_file
     from graphcomm.neo4j.jobs.remove import remove as remove_from
+    from graphcomm.neo4j.selection import named
 
     in_file, server = read_job_file(job_file, server)
     if job_file is None and label is None and not everything:
         raise InputError("say what to remove: give a job file, --label or --all")
+    labels = None
     if job_file or label is not None:
         # A mistyped key or an empty shell variable must not widen the removal, or turn it on another job.
-        job = Job.parse(in_file | flags.given(label=label, property=property)).writing
-        label, property = job.label, property if everything else job.property
+        job = Job.parse(
+            in_file | {"key": "id"} | flags.given(label=neo4j_flags.one_or_list(label), property=property)
+        ).writing
+        labels, property = job.label, property if everything else job.property
 
     with neo4j_flags.connect(server) as connection:
-        removals = remove_from(connection.driver, label, property, connection.database, dry_run=dry_run)
+        removals = remove_from(connection.driver, labels, property, connection.database, dry_run=dry_run)
     if as_json:
         status = "dry_run" if dry_run else "complete"
         console.print_json({"status": status, "removed": [vars(removal) for removal in removals]})
@@ -42,7 +46,7 @@ def remove(
     for removal in removals:
         console.say(
             f"{'Would remove' if dry_run else 'Removed'} {', '.join(removal.properties) or 'nothing'} "
-            f"from {removal.nodes:,} :{removal.label} nodes, and the run records"
+            f"from {removal.nodes:,} {named(removal.label)} nodes, and the run records"
         )
     if not removals:
         console.say("No run has recorded anything to remove")

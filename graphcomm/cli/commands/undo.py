@@ -13,7 +13,7 @@ from graphcomm.errors import InputError
 def undo(
     server: dict[str, Any],
     job_file: Annotated[Path | None, Argument(metavar="[JOB.toml]", help="The job that ran.")] = None,
-    label: Annotated[str | None, Option(metavar="LABEL", help="The nodes that were labelled.")] = None,
+    label: neo4j_flags.Labels = None,
     property: Annotated[
         str | None, Option(metavar="NAME", help="The property that was written; community by default.")
     ] = None,
@@ -35,10 +35,11 @@ def undo(
         raise InputError("say what to undo: give a job file or --label")
     in_file, server = read_job_file(job_file, server)
     given = flags.assignments("--option", option or []) | flags.given(
-        label=label, property=property, dry_run=dry_run
+        label=neo4j_flags.one_or_list(label), property=property, dry_run=dry_run
     )
-    # A job's own `overwrite` is about its first run, and must not cost anyone an edit here.
-    job = Job.parse(in_file | {"overwrite": overwrite} | given).writing
+    # A job's own `overwrite` is about its first run, and must not cost anyone an edit here. The run's
+    # own key is stored with it.
+    job = Job.parse(in_file | {"overwrite": overwrite, "key": "id"} | given).writing
     with neo4j_flags.connect(server) as connection:
         options: dict[str, Any] = dict(job) | {"database": job.database or connection.database}
         done = undo_last(connection.driver, **options)

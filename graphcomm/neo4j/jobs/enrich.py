@@ -18,8 +18,8 @@ from graphcomm.neo4j.write.run import Run
 
 def enrich(
     driver: neo4j.Driver,
-    label: str,
-    key: str = "id",
+    label: str | Sequence[str],
+    key: str | Mapping[str, str] = "id",
     views: Sequence[str | Mapping[str, Any]] | None = None,
     property: str = "community",
     database: str | None = None,
@@ -51,6 +51,7 @@ def enrich(
         **options: Those of `detect` (``warm_start=False`` searches afresh and keeps the ids), and:
 
             write_views: The views whose own ids are written; by default all, if there are at most 64.
+            write_scores: False writes ids only, with no modularity and no confidence.
             tolerance: How far a stored modularity term may be off, as a share (0.02). Confidence may be
                 off by 2.5 times that number. 0 writes both exactly.
             report: A path for an HTML report.

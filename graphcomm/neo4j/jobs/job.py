@@ -36,8 +36,6 @@ class Job:
     def parse(cls, values: Mapping[str, Any]) -> "Job":
         """Check all that can be checked without the server. An error names the key at fault."""
         _refuse_unknown_keys(values)
-        if isinstance(values.get("label"), list | tuple):
-            raise InputError("label: a job writes to one label; give the nodes one in common, and name that")
         ours = {*Selection.model_fields, *WriteOptions.model_fields, *_Output.model_fields}
         job = cls(
             _part(Selection, values),
@@ -45,7 +43,7 @@ class Job:
             _part(WriteOptions, values),
             _part(_Output, values).report,
         )
-        protect_inputs(PropertyNames(job.writing.property).written([]), job.inputs)
+        protect_inputs(PropertyNames(job.writing.property).written([], job.writing.write_scores), job.inputs)
         return job
 
     @property

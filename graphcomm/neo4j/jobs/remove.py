@@ -1,5 +1,6 @@
 """Remove what graphcomm wrote to Neo4j."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import neo4j
@@ -11,7 +12,7 @@ from graphcomm.neo4j.connection import Connection
 from graphcomm.neo4j.night.edits import Edit
 from graphcomm.neo4j.night.stored import NOTHING, Found
 from graphcomm.neo4j.queries import query
-from graphcomm.neo4j.selection import ELEMENT_ID, Name
+from graphcomm.neo4j.selection import ELEMENT_ID, Labels, Name, listed
 from graphcomm.neo4j.write.reading import find, names_in_use
 from graphcomm.neo4j.write.records import Rival
 from graphcomm.neo4j.write.run import WriteOptions
@@ -22,20 +23,20 @@ from graphcomm.neo4j.write.turn import Turn
 class Removal:
     """What was removed for one label and property: these `properties`, from this many `nodes`."""
 
-    label: str
+    label: str | list[str]
     property: str
     properties: list[str]
     nodes: int
 
 
 class _Wanted(BaseModel):
-    label: Name | None
+    label: Labels | None
     property: Name | None
 
 
 def remove(
     driver: neo4j.Driver,
-    label: str | None,
+    label: str | Sequence[str] | None,
     property: str | None = "community",
     database: str | None = None,
     *,
@@ -43,8 +44,9 @@ def remove(
 ) -> list[Removal]:
     """Remove the properties that runs on `label` and `property` recorded as theirs, and their records.
 
-    None stands for every label, or for every property. A property that no run recorded is never touched,
-    nor one that another job has taken over. The undo data and the id counters go with the records, so a
+    None stands for every label, or for every property. A job on several labels goes as a whole.
+    A property that no run recorded is never touched, nor
+    one that another job has taken over. The undo data and the id counters go with the records, so a
     later run numbers from 0 again. If the removal is cut short, call it again.
     """
     wanted = dict(validated(_Wanted, {"label": label, "property": property}))
@@ -58,10 +60,10 @@ def remove(
 
 
 def _remove(turn: Turn) -> Removal:
-    label, property = turn.job
+    label, property = turn.options.label, turn.options.property
     with turn.taken():
         owned = turn.last.properties
-        found = turn.find(owned) if names_in_use(turn.connection, label, owned) else NOTHING
+        found = turn.find(owned) if names_in_use(turn.connection, listed(label), owned) else NOTHING
         strays = turn.find_strays(found)
         for other in turn.successors():
             found = _leaving_to(other, found, turn.connection)
@@ -69,15 +71,14 @@ def _remove(turn: Turn) -> Removal:
         if not turn.options.dry_run:
             for edit in edits:
                 turn.send(edit)
-            turn.lease.write(query("run/record_remove"), {"label": label, "property": property})
+            turn.lease.write(query("run/record_remove"), turn.job)
             turn.journal.keep_only([])
     return Removal(label, property, owned, sum(len(edit.updates.nodes) for edit in edits))
 
 
 def _leaving_to(other: Rival, found: Found, connection: Connection) -> Found:
     """`found` without the values that are another job's by now."""
-    theirs = set(find(connection, other.label, ELEMENT_ID, []).keys)
-    ours = np.flatnonzero([key not in theirs for key in found.keys])
+    ours = np.flatnonzero(~np.isin(found.ids, find(connection, other.label, ELEMENT_ID, []).ids))
     return found._replace(
         columns={name: held.on(ours) if name in other.names else held for name, held in found.columns.items()}
     )

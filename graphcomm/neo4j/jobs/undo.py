@@ -11,6 +11,7 @@ from graphcomm.guards.validation import validated
 from graphcomm.neo4j.keys import check_key_is_unique
 from graphcomm.neo4j.night.edits import Edit, Reversal, n_edited, reverse, rewritten
 from graphcomm.neo4j.night.handover import Handover
+from graphcomm.neo4j.selection import named
 from graphcomm.neo4j.write.reading import find_again, names_in_use
 from graphcomm.neo4j.write.run import WriteOptions
 from graphcomm.neo4j.write.turn import Turn
@@ -66,7 +67,7 @@ class Undo:
 
 def undo(
     driver: neo4j.Driver,
-    label: str,
+    label: str | Sequence[str],
     property: str = "community",
     database: str | None = None,
     *,
@@ -81,7 +82,7 @@ def undo(
 
     Args:
         driver: A driver, which is left open.
-        label, property, database: The job, as in `enrich`.
+        label, property, database: The job, as in `enrich`. Any of its labels names a job that has several.
         dry_run: Do everything but write.
         overwrite: Also replace values that someone has set since the run. By default they stay.
         **options: Those of `enrich` that concern writing, such as `batch_size` and `timeout`.
@@ -99,7 +100,9 @@ def undo(
         last = turn.last
         if not last.undoable:
             cause = "no undo data is left for its runs" if last.number else "check the label and the property"
-            raise InputError(f"there is no run to undo on {property!r} of :{label}; {cause}")
+            raise InputError(
+                f"there is no run to undo on {property!r} of {named(turn.options.label)}; {cause}"
+            )
         earlier, edits = turn.journal.load(last.undoable[-1])
         _check(turn, earlier, edits)
         reversals = [reverse(edit, find_again(turn.connection, edit), overwrite) for edit in edits]
@@ -122,14 +125,17 @@ def undo(
 def _check(turn: Turn, earlier: Handover, edits: Sequence[Edit]) -> None:
     turn.refuse_successors()
     given_up = [name for name in earlier.properties if name not in turn.last.properties]
-    if not turn.options.overwrite and (taken := names_in_use(turn.connection, turn.options.label, given_up)):
+    if not turn.options.overwrite and (
+        taken := names_in_use(turn.connection, earlier.labels or turn.last.labels, given_up)
+    ):
         raise RefusedError(
             f"the run cleared {taken[0]!r}, and someone has used that name since; rename their property, "
             "or pass overwrite=True (--overwrite) to take it back"
         )
     for edit in edits:
-        if edit.label:
-            check_key_is_unique(turn.connection, edit.label, edit.key)
+        for part in edit.by_label(edit.updates.nodes):
+            if part.label and len(part.nodes):
+                check_key_is_unique(turn.connection, part.label, part.key)
 
 
 def _state_after(last: Handover, earlier: Handover, reversals: Sequence[Reversal]) -> Handover:

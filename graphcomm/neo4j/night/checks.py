@@ -1,7 +1,7 @@
 """When a night is refused. A `limit` is the option `max_change`, and None or 1 allows anything."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NoReturn
 
 import numpy as np
@@ -27,7 +27,9 @@ COLLAPSE_PER_LIMIT = 1 / 3
 # Among so few communities, growth can change the scale that is learned. The check on moves covers those.
 COLLAPSE_COMMUNITIES = 12
 # Options by which a user asks for another number of communities.
-_SCALE = ("method", "n_communities", "resolution", "min_size")
+_SCALE = ("method", "n_communities", "resolution", "min_size", "max_size", "objective")
+# What a record from before an option means.
+_UNSET = {"objective": "modularity"}
 
 
 def check_edges(graph: MultiViewGraph, last: Handover, limit: float | None) -> None:
@@ -108,10 +110,8 @@ def check_collapse(result: Result, earlier_ids: np.ndarray, last: Handover, limi
 
     Their plain number falls when small ones end, and their effective number when a giant one forms.
     """
-    settings = json.loads(last.settings)
-    is_asked_for = any(settings.get(name) != result.settings.get(name) for name in _SCALE)
     # Half-written ids are those of two partitions.
-    if limit is None or limit >= 1 or is_asked_for or last.was_cut_short:
+    if limit is None or limit >= 1 or _asks_for_another_scale(result, last) or last.was_cut_short:
         return
     sizes = [np.unique(ids[ids != NO_ID], return_counts=True)[1] for ids in (earlier_ids, result.labels)]
     sizes = [each[each > 1] for each in sizes]
@@ -126,15 +126,29 @@ def check_collapse(result: Result, earlier_ids: np.ndarray, last: Handover, limi
             _refuse(f"the {what} would collapse from {before:,} to {now:,}", limit)
 
 
-def check_structure(result: Result, has_structure: bool, last: Handover, limit: float | None) -> None:
+def _asks_for_another_scale(result: Result, last: Handover) -> bool:
+    before, now = _UNSET | json.loads(last.settings), _UNSET | result.settings
+    return any(before.get(name) != now.get(name) for name in _SCALE)
+
+
+def check_structure(
+    result: Result, has_structure: Callable[[], bool], last: Handover, limit: float | None
+) -> None:
     """Refuse a graph that has lost its community structure.
 
     The test for structure can go either way on a graph at its threshold, so the modularity must have fallen
-    too: by three standard errors of the share of edges inside communities.
+    too: by three standard errors of the share of edges inside communities. Only then is the test needed.
     """
-    if limit is None or limit >= 1 or has_structure or not last.has_structure or last.modularity is None:
+    if limit is None or limit >= 1 or last.has_structure is False or last.modularity is None:
         return
-    if last.modularity - result.modularity > 3 * 0.5 / np.sqrt(last.edges or np.inf):
+    by_chance = result.modularity
+    if last.has_structure is None:
+        if not (result.graph and last.edges and last.nodes) or _asks_for_another_scale(result, last):
+            return
+        # The last graph was not tested. If tonight's has no structure, its modularity is what chance gives,
+        # and that falls no faster than the mean degree rises.
+        by_chance *= max(1, result.graph.n_edges / len(result.nodes) / (last.edges / last.nodes))
+    if last.modularity - by_chance > 3 * 0.5 / np.sqrt(last.edges or np.inf) and not has_structure():
         _refuse(
             "the last run's graph had community structure and this one has none: the modularity fell from "
             f"{last.modularity:.2f} to {result.modularity:.2f}",

@@ -3,19 +3,19 @@
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from graphcomm.data.properties import Column
 from graphcomm.neo4j.night.stored import Found, Stored
 from graphcomm.neo4j.night.updates import NOWHERE, Updates, distinct_nodes
-from graphcomm.neo4j.selection import ELEMENT_ID
+from graphcomm.neo4j.selection import ELEMENT_ID, Keyed
 
 
 @dataclass(frozen=True)
 class Edit:
-    """The `updates` to the nodes of one `label` (None for any) that are known by one `key`.
+    """The `updates` to the nodes of a `label` (a list, or None for any) that are known by a `key`.
 
     Attributes:
         keys, ids: The nodes' keys and internal ids. Every column is by position in these.
@@ -23,15 +23,21 @@ class Edit:
         replaced: The earlier values, where they change.
     """
 
-    label: str | None
-    key: str
+    label: str | list[str] | None
+    key: str | dict[str, str]
     keys: Sequence[Hashable]
     ids: np.ndarray
     updates: Updates
     replaced: Mapping[str, Column]
 
     @classmethod
-    def of(cls, label: str | None, key: str, held: Found | Stored, wanted: Mapping[str, Column]) -> "Edit":
+    def of(
+        cls,
+        label: str | list[str] | None,
+        key: str | dict[str, str],
+        held: Found | Stored,
+        wanted: Mapping[str, Column],
+    ) -> "Edit":
         updates = Updates.between(held.columns, wanted)
         replaced = {
             name: held.columns.get(name, NOWHERE).on(nodes) for name, nodes in updates.changed.items()
@@ -39,7 +45,7 @@ class Edit:
         return cls(label, key, held.keys, held.ids, updates, replaced)
 
     @classmethod
-    def clearing(cls, label: str | None, found: Found) -> "Edit":
+    def clearing(cls, label: str | list[str] | None, found: Found) -> "Edit":
         """Remove just the values `found`, by element id: the nodes may hold others for someone else."""
         edit = cls.of(label, ELEMENT_ID, found, {})
         return replace(edit, updates=replace(edit.updates, dense_share=math.inf))
@@ -48,6 +54,27 @@ class Edit:
     def copy(self) -> Found:
         """What the nodes hold once it is written."""
         return Found(list(self.keys), self.ids, self.updates.wanted)
+
+    def by_label(self, nodes: np.ndarray) -> list["Part"]:
+        """These of its nodes, in parts that one label and one key find."""
+        if not isinstance(self.label, list):
+            return [Part(self.label, cast(str, self.key), self.keys, nodes)]
+        pairs = cast(Sequence[tuple[str, Hashable]], self.keys)
+        keys, own = (
+            [pair and pair[1] for pair in pairs],
+            np.array([pair and pair[0] for pair in pairs], object)[nodes],
+        )
+        key_by_label = Keyed(label=self.label, key=self.key).key_by_label
+        return [Part(label, key, keys, nodes[own == label]) for label, key in key_by_label.items()]
+
+
+class Part(NamedTuple):
+    """The `nodes` of an edit that have one label, as positions in `keys`, which are without that label."""
+
+    label: str | None
+    key: str
+    keys: Sequence[Hashable]
+    nodes: np.ndarray
 
 
 class Reversal(NamedTuple):
@@ -66,13 +93,16 @@ def reverse(edit: Edit, found: Found, overwrite: bool = False) -> Reversal:
     """
     now = Stored.lined_up(edit.keys, found)
     changed, edited = {}, {}
+    has_lasting_key = np.zeros(len(edit.keys), np.bool_)
+    for part in edit.by_label(edit.updates.nodes):
+        has_lasting_key[part.nodes] = part.key != ELEMENT_ID
     for name, nodes in edit.updates.changed.items():
         held, nodes = now.columns.get(name, NOWHERE), nodes[~now.missing[nodes]]
         nodes = nodes[~held.agrees(edit.replaced[name], nodes)]
         as_written, has_value = held.agrees(edit.updates.wanted[name], nodes), held.at(nodes)[0]
         # An empty place loses nothing, as on a node that was loaded again. But under an element id that may
         # be a stranger, which has inherited the id.
-        restored = as_written | np.where(has_value, overwrite, edit.key != ELEMENT_ID)
+        restored = as_written | np.where(has_value, overwrite, has_lasting_key[nodes])
         changed[name], edited[name] = nodes[restored], nodes[~restored & has_value]
     updates = Updates(edit.replaced, _where_any(changed), dense_share=math.inf)
     return Reversal(

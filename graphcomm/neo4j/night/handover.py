@@ -22,7 +22,9 @@ class Handover(BaseModel):
 
     number: int = 0
     status: str = "complete"
-    key: str = ""
+    labels: list[str] = []
+    key: str | list[str] = ""
+    """One per label, if the job gave its labels as a list."""
     properties: list[str] = []
     holders: int = 0
     """How many nodes hold any of the `properties`."""
@@ -78,7 +80,7 @@ class Handover(BaseModel):
     def without_samples(self) -> "Handover":
         return self.but(edge_sample=[], sampled_views=[], view_samples=[])
 
-    def after(self, result: Result, has_structure: bool) -> "Handover":
+    def after(self, result: Result, has_structure: bool | None) -> "Handover":
         """With the number, the totals and the counters of a next run that writes `result`."""
         totals, views = run_totals(result), list(result.view_weights)
         return self.but(
@@ -131,6 +133,7 @@ class Handover(BaseModel):
         """What undoing the latest run leaves: the `earlier` state, but with counters that never fall."""
         return earlier.but(
             number=self.number + 1,
+            labels=earlier.labels or self.labels,
             half_written=earlier.was_cut_short,
             next_id=self.next_id,
             counted_views=self.counted_views,

@@ -35,8 +35,8 @@ class Plan:
         stored: Stored,
         strays: Found,
         *,
-        label: str,
-        key: str,
+        label: str | list[str],
+        key: str | dict[str, str],
         names: PropertyNames,
         tolerance: float,
     ) -> "Plan":

@@ -91,6 +91,8 @@ def within_tolerance(
     have. Members that disagree, after a write that was cut short, all get the exact one.
     """
     wanted = dict(exact)
+    if names.confidence not in exact:
+        return wanted
     nodes, ids = exact[names.community]
     found, stored_ids = stored.get(names.community, NOWHERE).of_kind(int).at(nodes)
     stayed = found & (stored_ids == ids)

@@ -3,14 +3,15 @@
 import logging
 import threading
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from queue import SimpleQueue
+from typing import Any
 
 import numpy as np
 
 from graphcomm.neo4j.batch_size import BatchSize
 from graphcomm.neo4j.keys import key_of
-from graphcomm.neo4j.night.updates import Updates
+from graphcomm.neo4j.night.updates import NOWHERE, Updates
 from graphcomm.neo4j.queries import Cypher, query, quote
 from graphcomm.neo4j.write.lease import RELEASE_SECONDS, Lease
 
@@ -31,24 +32,31 @@ def batch_query(label: str | None, key: str, updates: Updates) -> Cypher:
     )
 
 
+def keyed_batch(keys: Sequence[Hashable], updates: Updates, nodes: np.ndarray) -> dict[str, Any]:
+    """The parameters of `batch_query`. Each node gets all its changes in one transaction."""
+    return {
+        "keys": [keys[position] for position in nodes.tolist()],
+        "lists": updates.lists(nodes),
+        "maps": updates.maps(nodes) if updates.sparse else [],
+    }
+
+
 class BatchWriter:
-    """Writes `updates` to the nodes that `keys` name. Each node gets all its changes in one transaction."""
+    """Runs a `statement` that returns ``found``, with the `parameters` for each batch of nodes."""
 
     def __init__(
         self,
         lease: Lease,
-        label: str | None,
-        key: str,
-        keys: Sequence[Hashable],
-        updates: Updates,
+        statement: Cypher,
+        parameters: Callable[[np.ndarray], dict[str, Any]],
         batch_size: int = BATCH_SIZE,
     ) -> None:
-        self.lease, self.keys, self.updates, self.batch_size = lease, keys, updates, batch_size
-        self.statement = batch_query(label, key, updates)
+        self.lease, self.statement, self.parameters = lease, statement, parameters
+        self.batch_size = batch_size
         self._lock = threading.Lock()
 
     def write(self, nodes: np.ndarray) -> int:
-        """Write these of the updates' nodes, and return how many of them were still there."""
+        """Write these nodes, and return how many of them were still there."""
         if not len(nodes):
             return 0
         n_threads = min(self.lease.writers, -(-len(nodes) // MIN_SHARE))
@@ -93,16 +101,11 @@ class BatchWriter:
     def _next_batch(self) -> np.ndarray:
         with self._lock:
             if self._stopped or not self._waiting:
-                return self.updates.nodes[:0]
+                return NOWHERE.nodes
             nodes, size = self._waiting.pop(), self._batch.size
             if len(nodes) > size:
                 self._waiting.append(nodes[size:])
             return nodes[:size]
 
     def _send(self, nodes: np.ndarray, slot: int) -> int:
-        parameters = {
-            "keys": [self.keys[position] for position in nodes.tolist()],
-            "lists": self.updates.lists(nodes),
-            "maps": self.updates.maps(nodes) if self.updates.sparse else [],
-        }
-        return self.lease.write(self.statement, parameters, slot)[0]["found"]
+        return self.lease.write(self.statement, self.parameters(nodes), slot)[0]["found"]

@@ -34,8 +34,8 @@ class Entry(NamedTuple):
 class Journal:
     """The entries of the job that `lease` is for, by the number of the run."""
 
-    def __init__(self, lease: Lease, label: str, property: str) -> None:
-        self.lease, self._job = lease, {"label": label, "property": property}
+    def __init__(self, lease: Lease, job: dict[str, Any]) -> None:
+        self.lease, self._job = lease, job
 
     def save(self, number: int, entry: Entry) -> None:
         data = pack({"earlier": entry.earlier.model_dump(), "edits": [_plain(edit) for edit in entry.edits]})
@@ -78,7 +78,7 @@ def _plain(edit: Edit) -> dict[str, Any]:
     }
 
 
-def _edit(label: str | None, key: str, keys: list[Any], ids: np.ndarray, **by_name: dict[str, Any]) -> Edit:
+def _edit(label: Any, key: Any, keys: list[Any], ids: np.ndarray, **by_name: dict[str, Any]) -> Edit:
     wanted, replaced = (
         {name: Column(steps.cumsum(), values) for name, (steps, values) in by_name[part].items()}
         for part in ("wanted", "replaced")

@@ -1,4 +1,4 @@
-"""The lease that keeps two runs from writing the same property of the same label.
+"""The lease that keeps two runs from writing the same property of a label that they share.
 
 A run first commits a claim, and then locks every claim that it can see. Of any two runs, at least one
 sees both claims, so they take turns on a lock and the later one finds that it has lost. No constraint is
@@ -22,6 +22,7 @@ import neo4j
 from graphcomm.errors import BusyError, GraphcommError
 from graphcomm.neo4j.connection import Connection, QueryError, TransactionTimeoutError
 from graphcomm.neo4j.queries import query
+from graphcomm.neo4j.selection import listed, named
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -38,16 +39,17 @@ class Lease:
     def __init__(
         self,
         connection: Connection,
-        label: str,
+        label: str | list[str],
         property: str,
         seconds: float = LEASE_SECONDS,
         writers: int = WRITERS,
     ) -> None:
         self.connection, self.seconds, self.writers = connection, seconds, writers
         self.owner = uuid4().hex
-        self._subject = f"{property!r} on :{label}"
+        self._subject = f"{property!r} on {named(label)}"
         self._parameters = {
             "label": label,
+            "labels": listed(label),
             "property": property,
             "owner": self.owner,
             "milliseconds": round(1000 * seconds),

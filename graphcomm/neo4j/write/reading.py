@@ -1,27 +1,28 @@
 """Reading what the nodes hold."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from graphcomm.data.properties import Column
+from graphcomm.neo4j.catalog import any_of
 from graphcomm.neo4j.connection import Connection
 from graphcomm.neo4j.keys import key_of
 from graphcomm.neo4j.night.edits import Edit, still_as_written
-from graphcomm.neo4j.night.stored import NO_NODE, NOTHING, Found
+from graphcomm.neo4j.night.stored import NO_NODE, Found
 from graphcomm.neo4j.night.updates import NOWHERE
 from graphcomm.neo4j.nodes import hashable, integers, read_properties
-from graphcomm.neo4j.queries import query
+from graphcomm.neo4j.queries import Cypher, query
 from graphcomm.neo4j.selection import ELEMENT_ID
 
 # The values that one transaction fetches when it seeks nodes one by one.
 _SOUGHT_VALUES = 10_000
 
 
-def find(connection: Connection, label: str, key: str, properties: list[str]) -> Found:
-    """The keys of all nodes of the label, and these properties."""
-    if not connection.read(query("read/count_nodes", label=label))[0][0]:
-        return NOTHING
+def find(
+    connection: Connection, label: str | list[str], key: str | dict[str, str], properties: list[str]
+) -> Found:
+    """The keys of all nodes of the labels, and these properties."""
     return Found.of(*read_properties(connection, label, key, properties))
 
 
@@ -29,31 +30,36 @@ def find_again(connection: Connection, edit: Edit) -> Found:
     """The properties that `edit` changed, as its nodes hold them now."""
     names = list(edit.updates.changed)
     if edit.label is None:
-        return _seek(connection, edit.ids[edit.updates.nodes], edit.key, names)[0]
+        return _seek(connection, edit.ids[edit.updates.nodes], ELEMENT_ID, names)[0]
     return find(connection, edit.label, edit.key, names)
 
 
 def find_strays(
-    connection: Connection, found: Found, names: list[str], written: Iterable[Edit], theirs: list[str]
+    connection: Connection, found: Found, names: list[str], written: Iterable[Edit], without: list[str]
 ) -> Found:
     """By element id, our values on nodes that no key of the label names.
 
     Those are the nodes `found` without a key, and the nodes that have lost the label and hold what was
-    `written` to them. Nodes with one of the labels `theirs` are left to the jobs on those labels.
+    `written` to them. Nodes with one of the labels `without` are left to the jobs on those labels.
     """
     keyless = found.ids[np.intersect1d(found.keyless, found.holders)]
     parts = [_seek(connection, keyless, ELEMENT_ID, names)[0]]
     known = np.append(found.ids, NO_NODE)
     for edit in written:
-        departed = np.setdiff1d(edit.ids[edit.copy.holders], known)
-        held, element_ids = _seek(connection, departed, edit.key, names, [edit.label or "", *theirs])
-        parts.append(still_as_written(held, edit.copy)._replace(keys=element_ids))
-        known = np.append(known, held.ids[parts[-1].holders])
+        for part in edit.by_label(edit.copy.holders):
+            departed = np.setdiff1d(edit.ids[part.nodes], known)
+            held, element_ids = _seek(connection, departed, part.key, names, without)
+            as_written = still_as_written(held, edit.copy._replace(keys=list(part.keys)))
+            parts.append(as_written._replace(keys=element_ids))
+            known = np.append(known, held.ids[as_written.holders])
     return _joined(parts, names)
 
 
-def names_in_use(connection: Connection, label: str, names: list[str]) -> list[str]:
-    """Those of the property names that some node of the label has."""
+def names_in_use(
+    connection: Connection, labels: list[str], names: list[str], without: Sequence[str] = ()
+) -> list[str]:
+    """Those of the property names that some node has, of any of `labels` and none of those `without`."""
+    label = Cypher(f"({any_of(*labels)})" + (f"&!({any_of(*without)})" if without else ""))
     for statement in (query("write/known_names"), query("write/names_in_use", label=label)):
         names = names and [record[0] for record in connection.read(statement, {"names": names})]
     return names

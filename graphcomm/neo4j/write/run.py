@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
+from pydantic import BeforeValidator, Field, StrictBool
 
 from graphcomm.api.communities import Communities
 from graphcomm.data.changes import Changes
@@ -11,7 +11,7 @@ from graphcomm.data.properties import run_totals
 from graphcomm.guards.validation import Count
 from graphcomm.neo4j.connection import RETRY_SECONDS, TRANSACTION_SECONDS
 from graphcomm.neo4j.night.updates import TOLERANCE
-from graphcomm.neo4j.selection import Name
+from graphcomm.neo4j.selection import Keyed, Name
 from graphcomm.neo4j.write.batches import BATCH_SIZE
 from graphcomm.neo4j.write.lease import LEASE_SECONDS, WRITERS
 
@@ -22,16 +22,13 @@ Seconds = Annotated[float, Field(gt=0, le=7 * _DAY, strict=True)]
 ViewNames = Annotated[list[Any], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
 
 
-class WriteOptions(BaseModel):
+class WriteOptions(Keyed):
     """See `graphcomm.enrich`."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    label: Name
-    key: Name = "id"
     property: Name = "community"
     database: Name | None = None
     write_views: ViewNames | None = None
+    write_scores: StrictBool = True
     dry_run: StrictBool = False
     overwrite: StrictBool = False
     max_change: Share | None = 0.5
@@ -52,6 +49,7 @@ class Run:
     Attributes:
         result: The communities, under the ids that the database has.
         changes: How they differ from the stored ones.
+        has_structure: That of the result; None if `write_scores` is off and no check needed to know.
         properties: The names of the properties that hold them.
         rewritten: By property, the number of nodes on which it had to change.
         notes: What was left out or altered, in reading, detecting and writing.
@@ -66,6 +64,7 @@ class Run:
 
     result: Communities
     changes: Changes
+    has_structure: bool | None
     properties: list[str]
     rewritten: dict[str, int]
     notes: list[str]
@@ -89,13 +88,12 @@ class Run:
         totals = run_totals(result) | {
             "edges": result.graph.n_edges if result.graph else None,
             "resolution": float(result.resolution),
-            "has_structure": bool(result.has_structure),
         }
         return {"status": status, **totals, **own, "changes": self.changes.counts()}
 
     def summary(self) -> str:
         """A few lines for people."""
-        lines = [self.result.summary()]
+        lines = [repr(self.result) if self.has_structure is None else self.result.summary()]
         if self.changes.labelled:
             counts = self.changes.counts()
             moved, communities = counts.pop("moved"), ", ".join(f"{n:,} {kind}" for kind, n in counts.items())

@@ -1,6 +1,6 @@
 """Writing a result to Neo4j: only our own properties, only what changed, and only under a lease."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from graphcomm.data.properties import (
     unwritten_views,
 )
 from graphcomm.data.result import VIEWS_IN_SUMMARY
-from graphcomm.errors import InputError, warn
+from graphcomm.errors import InputError, RefusedError, warn
 from graphcomm.guards.validation import validated
 from graphcomm.neo4j.keys import check_key
 from graphcomm.neo4j.night import checks
@@ -26,7 +26,7 @@ from graphcomm.neo4j.night.handover import Handover
 from graphcomm.neo4j.night.plan import Plan
 from graphcomm.neo4j.night.stored import Found, Stored
 from graphcomm.neo4j.queries import quote
-from graphcomm.neo4j.selection import ELEMENT_ID
+from graphcomm.neo4j.selection import ELEMENT_ID, named
 from graphcomm.neo4j.write.journal import Entry
 from graphcomm.neo4j.write.reading import names_in_use
 from graphcomm.neo4j.write.run import Run, WriteOptions
@@ -36,13 +36,15 @@ from graphcomm.neo4j.write.turn import Turn
 def to_neo4j(
     result: Communities,
     driver: neo4j.Driver,
-    label: str,
-    key: str = "id",
+    label: str | Sequence[str],
+    key: str | Mapping[str, str] = "id",
     property: str = "community",
     database: str | None = None,
     **options: Any,
 ) -> Run:
     """Write `result` to the nodes of `label` whose `key` is the result's node id.
+
+    With a list of labels, the result's node ids are ``(label, key)``, as `from_neo4j` gives them.
 
     The ids stored by an earlier run are carried over, so read the ids as written from ``run.result``. Nodes
     of the label that are not in the result lose our properties, and nodes of the result that are not in
@@ -55,7 +57,8 @@ def to_neo4j(
         raise InputError(f"to_neo4j writes what detect returns, not a {type(result).__name__}")
     given = {"label": label, "key": key, "property": property, "database": database}
     writer = Writer(driver, validated(WriteOptions, given | options))
-    check_key(writer.connection, label, key)
+    for each in writer.options.key_by_label.items():
+        check_key(writer.connection, *each)
     with writer.taken():
         with writer.timed("read"):
             earlier = writer.read_stored(result.nodes, result.view_labels)
@@ -86,27 +89,42 @@ class Writer(Turn):
         """
         options, owned = self.options, self.last.properties
         self.views = self.names.chosen_views(views, options.write_views, owned)
-        self.written = self.names.written(self.views)
+        self.written = self.names.written(self.views, options.write_scores)
         for name in self.written:
             quote(name)  # Refuses now what Neo4j would refuse in mid-write.
-        protect_inputs([*self.written, *owned], {options.key, *inputs})
-        self.foreign = names_in_use(self.connection, options.label, sorted({*self.written} - {*owned}))
+        protect_inputs([*self.written, *owned], {*options.key_by_label.values(), *inputs})
+        self.foreign = self._foreign_names()
         protect_foreign(self.foreign, options.overwrite)
         self.refuse_successors()
 
         just_read = found is not None
         if found is None or self.foreign:
-            found = self.find(owned + self.foreign)
+            found = self.find(list(dict.fromkeys(owned + self.foreign)))
         self.stored = Stored.lined_up(nodes, found, just_read)
         if self.stored.missing.all():
             examples = [repr(keys[0]) if keys else "none" for keys in (nodes, found.keys)]
             raise InputError(
-                f"no node of the result (first: {examples[0]}) is the {options.key!r} of a :{options.label} "
-                f"node (first: {examples[1]}); check the key, and that both are numbers or both text"
+                f"no node of the result (first: {examples[0]}) is the {options.key!r} of a "
+                f"{named(options.label)} node (first: {examples[1]}); check the key, and that both are "
+                "numbers or both text"
             )
         self.strays = self.find_strays(found)
         self.earlier = self.stored.earlier_ids(self.names, self.last)
         return self.earlier
+
+    def _foreign_names(self) -> list[str]:
+        """The names that this run would take from someone else."""
+        options, last = self.options, self.last
+        if self.unnamed and last.properties and not options.overwrite:
+            raise RefusedError(
+                f"the job that writes {options.property!r} to {named(last.labels)} would lose its "
+                f"{named(self.unnamed)} nodes; list those labels too, choose another name for property, or "
+                "pass overwrite=True (--overwrite) to clear them"
+            )
+        foreign = names_in_use(self.connection, options.labels, sorted({*self.written} - {*last.properties}))
+        if added := [label for label in options.labels if label not in last.labels]:
+            foreign += names_in_use(self.connection, added, last.properties, without=last.labels)
+        return foreign
 
     @property
     def adopts_ids(self) -> bool:
@@ -116,7 +134,14 @@ class Writer(Turn):
     @property
     def _comparable(self) -> Handover:
         """The last run's edges can be found again only by the same key, and by one that lasts."""
-        return self.last if self.last.key == self.options.key != ELEMENT_ID else self.last.without_samples()
+        last, lasts = self.last, ELEMENT_ID not in self.options.key_by_label.values()
+        return last if lasts and last.but(**self._identity) == last else last.without_samples()
+
+    @property
+    def _identity(self) -> dict[str, Any]:
+        options = self.options
+        keys = list(options.key_by_label.values())
+        return {"labels": options.labels, "key": keys if options.has_label_list else keys[0]}
 
     def check_edges(self, graph: MultiViewGraph) -> None:
         checks.check_edges(graph, self._comparable, self.options.max_change)
@@ -127,10 +152,17 @@ class Writer(Turn):
         assert changes is not None
         checks.check_converged(result)
         with self.timed("detect"):
-            checks.check_structure(result, result.has_structure, last, options.max_change)
+            checks.check_structure(result, lambda: result.has_structure, last, options.max_change)
+            has_structure = bool(result.has_structure) if options.write_scores else result.known_structure
         with self.timed("write"):
-            exact = node_properties(result, options.property, options.write_views, last.properties)
-            job = {"label": options.label, "key": options.key}
+            exact = node_properties(
+                result,
+                options.property,
+                options.write_views,
+                last.properties,
+                write_scores=options.write_scores,
+            )
+            job: dict[str, Any] = {"label": options.label, "key": options.key}
             plan = Plan.of(
                 exact, self.stored, self.strays, names=self.names, tolerance=options.tolerance, **job
             )
@@ -141,6 +173,7 @@ class Writer(Turn):
             run = Run(
                 result=result,
                 changes=changes,
+                has_structure=has_structure,
                 properties=self.written,
                 rewritten=rewritten(plan.edits),
                 notes=[
@@ -160,8 +193,8 @@ class Writer(Turn):
 
     def _carry_out(self, plan: Plan, run: Run, searched_afresh: bool) -> Run:
         last, result = self.last, run.result
-        state = self._comparable.after(result, bool(result.has_structure)).but(
-            key=self.options.key,
+        state = self._comparable.after(result, run.has_structure).but(
+            **self._identity,
             properties=self.written,  # A name that is cleared is ours no longer.
             holders=len(plan.main.copy.holders),
             fingerprint=result.fingerprint,

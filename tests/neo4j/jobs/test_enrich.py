@@ -22,6 +22,14 @@ from tests.neo4j.jobs.database import (
 )
 from tests.neo4j.server import free_port
 
+IDS_ONLY = {
+    "method": "leiden",
+    "resolution": 1,
+    "view_weights": "equal",
+    "write_views": [],
+    "write_scores": False,
+}
+
 
 @pytest.mark.parametrize(
     "options",
@@ -29,6 +37,7 @@ from tests.neo4j.server import free_port
         {},
         {"write_views": []},
         {"write_views": ["v1"]},
+        {"write_scores": False},
         {"min_size": 30},
         {"method": "leiden"},
         {"method": "spectral", "n_communities": 5},
@@ -148,13 +157,22 @@ def test_a_surge_of_edges_is_refused(driver, edges):
         gcm.enrich(driver, "Node")
 
 
-def test_a_night_without_structure_is_refused(driver):
+@pytest.mark.parametrize("options", [{}, IDS_ONLY], ids=["default", "untested"])
+def test_a_night_without_structure_is_refused(driver, options):
     store_edges(driver, planted_views(300, mixing=[0.05], degree=12, sizes=(20, 40)).edges)
-    gcm.enrich(driver, "Node")
+    gcm.enrich(driver, "Node", **options)
     driver.execute_query("MATCH ()-[r]->() SET r.weight = 0.001")
     store_edges(driver, planted_views(300, mixing=[1.0], degree=8, seed=1).edges)
     with pytest.raises(gcm.RefusedError, match="had community structure and this one has none"):
-        gcm.enrich(driver, "Node")
+        gcm.enrich(driver, "Node", **options)
+
+
+def test_ids_only_clears_the_scores_and_asks_for_no_test_of_structure(driver, edges, monkeypatch):
+    gcm.enrich(driver, "Node", **IDS_ONLY | {"write_scores": True})
+    monkeypatch.setattr(gcm.Communities, "has_structure", property(lambda _: pytest.fail("tested")))
+    run = gcm.enrich(driver, "Node", **IDS_ONLY)
+    assert {name for node in nodes(driver).values() for name in node} == {"id", "note", "community"}
+    assert (run.to_dict()["has_structure"], "Run 2 wrote" in run.summary()) == (None, True)
 
 
 def test_a_night_with_rewired_edges_is_refused(driver, edges):

@@ -273,7 +273,7 @@ def test_remove_takes_out_what_was_written_and_nothing_else(driver, four):
     assert everything(driver) == untouched
     assert gcm.remove(driver, "Other") == []
     with pytest.raises(gcm.InputError, match="label"):
-        gcm.remove(driver, {"Node"})
+        gcm.remove(driver, [])
 
 
 def test_remove_works_after_the_nodes_are_gone(driver, four):

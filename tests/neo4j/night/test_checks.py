@@ -101,11 +101,11 @@ def test_what_is_no_collapse(earlier, labels):
 
 def test_structure_is_lost_only_with_a_fall_in_modularity():
     last = Handover(has_structure=True, modularity=0.5, edges=1000)
-    checks.check_structure(result_of([0], modularity=0.48), False, last, 0.5)
-    checks.check_structure(result_of([0], modularity=0.3), True, last, 0.5)
-    checks.check_structure(result_of([0], modularity=0.3), False, last.but(has_structure=False), 0.5)
+    checks.check_structure(result_of([0], modularity=0.48), lambda: False, last, 0.5)
+    checks.check_structure(result_of([0], modularity=0.3), lambda: True, last, 0.5)
+    checks.check_structure(result_of([0], modularity=0.3), lambda: False, last.but(has_structure=False), 0.5)
     with pytest.raises(gcm.RefusedError, match="has none"):
-        checks.check_structure(result_of([0], modularity=0.3), False, last, 0.5)
+        checks.check_structure(result_of([0], modularity=0.3), lambda: False, last, 0.5)
 
 
 def small_graph(seed):
@@ -131,5 +131,5 @@ def test_a_small_graph_grows_for_nights_and_none_is_refused(source, seed):
         earlier = dict(zip(result.nodes, result.labels, strict=True)) if result else {}
         result = gcm.detect(graph, previous=result)
         checks.check_collapse(result, np.array([earlier.get(node, -1) for node in graph.nodes]), last, 0.5)
-        checks.check_structure(result, result.has_structure, last, 0.5)
+        checks.check_structure(result, lambda found=result: found.has_structure, last, 0.5)
         last = last.after(result, result.has_structure)

@@ -38,6 +38,14 @@ def test_a_node_that_a_batch_leaves_out_passes_nothing_to_its_neighbour():
     assert updates.maps(np.array([0, 2, 3])) == [{}, {}, {"few": 8}]
 
 
+def test_lists_are_compared_and_sent_whole():
+    stored = Column.of([[1, 2], [3], None, [4.0], [5]])
+    wanted = Column.of_lists(np.array([3, 0, 1, 2, 1, 0]), np.array([4, 1, 3, 7, 8, 2]))
+    updates = Updates.between({"a": stored}, {"a": wanted})
+    assert updates.nodes.tolist() == [1, 2, 3, 4]
+    assert updates.lists(updates.nodes) == [[[3, 8], [7], [4], None]]
+
+
 def scores(ids, terms, confidence):
     values = {"c": ids, "c_modularity": terms, "c_confidence": confidence}
     return columns({name: dict(enumerate(each)) for name, each in values.items()})
