@@ -9,6 +9,7 @@ where n_c is the size of c, s_c its share of the strength, w_ic the weight from 
 of i, and θ_c and θ_out are how many times likelier than chance an edge is inside c and between communities.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -75,10 +76,12 @@ def _fitted(network: Network, labels: np.ndarray) -> tuple[_Model, np.ndarray, n
     return model, own, sizes
 
 
-def probabilities(network: Network, labels: np.ndarray, node: int, weights: np.ndarray) -> np.ndarray:
-    """One node's probability of each community, given its weight to each."""
+def probabilities(network: Network, labels: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """A function from nodes, and their weights to each community, to their probabilities of each."""
     model = _fitted(network, labels)[0]
-    return softmax(model.prior + weights * model.reward - network.strength[node] * model.cost)
+    return lambda nodes, weights: softmax(
+        model.prior + weights * model.reward - network.strength[nodes, None] * model.cost, axis=1
+    )
 
 
 def likeliest_labels(network: Network, labels: np.ndarray) -> np.ndarray:

@@ -1,91 +1,114 @@
-"""Why a node is in its community."""
+"""Why nodes are in their communities."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from graphcomm.data.graph import MultiViewGraph
 from graphcomm.data.ids import NO_ID, as_partition
 from graphcomm.data.result import Result
-from graphcomm.data.view import View
 from graphcomm.detection.on_demand import as_solved
 from graphcomm.inference.posterior import probabilities
-from graphcomm.kernels.network import Network
+from graphcomm.kernels.network import indicator
 from graphcomm.scores.profiles import display_name, trusted_factors
 
 if TYPE_CHECKING:
     import pandas as pd
 
 N_TIES = 5
+_CELLS = 1_000_000  # Of nodes × communities, weighed at a time.
+
+
+class Evidence(NamedTuple):
+    """What speaks for where some nodes are. Nodes are positions, and views are numbered in the graph's order.
+
+    Attributes:
+        candidates: node, community, own, share, probability. By node: its own first, then by share.
+        ties: node, other, community, trusted. By node, the strongest first.
+        by_view: node, community, view, weight, trusted.
+    """
+
+    candidates: "pd.DataFrame"
+    ties: "pd.DataFrame"
+    by_view: "pd.DataFrame"
 
 
 def explain(result: Result, graph: MultiViewGraph, node: Hashable) -> "pd.DataFrame":
     """See `Communities.explain`."""
+    candidates, ties, by_view = evidence(result, graph, np.array([graph.position(node)]))
+    table, names = candidates.drop(columns="node").set_index("community"), list(graph.views)
+    strongest: dict[int, list[Hashable]] = {community: [] for community in table.index}
+    for tie in ties.groupby("community").head(N_TIES).itertuples():
+        strongest.get(tie.community, []).append(display_name(graph, tie.other))
+    by_view["view"] = [f"weight_in_{names[view]}" for view in by_view["view"]]
+    weights = by_view.pivot_table("weight", "community", "view", "sum", 0.0)
+    return table.assign(ties=list(strongest.values())).join(weights.reindex(table.index, fill_value=0.0))
+
+
+def evidence(result: Result, graph: MultiViewGraph, nodes: np.ndarray) -> Evidence:
+    """For distinct `nodes`, at a cost that grows with their neighbours."""
     import pandas as pd
 
-    position, factors = graph.position(node), trusted_factors(result, graph)
-    own = int(result.labels[position])
-    tables = [
-        pd.DataFrame({"view": name, **_ties(view, position)})
-        for name, view in graph.views.items()
-        if position in view.nodes
-    ]
-    ties = pd.concat(tables or [pd.DataFrame({"view": "", "node": np.empty(0, int), "weight": np.empty(0)})])
-    ties = ties.assign(
-        community=result.labels[ties["node"]],
-        trusted=ties["weight"] * ties["view"].map(factors).astype(float),
-    )
-    trusted = (
-        ties.groupby("community")["trusted"]
-        .sum()
-        .drop(NO_ID, errors="ignore")
-        .sort_values(ascending=False, kind="stable")
-    )
-    index = pd.Index(
-        [own] * (own != NO_ID) + [x for x in trusted.index if x != own], name="community", dtype=np.int64
-    )
-    by_node = ties.groupby(["community", "node"])["trusted"].sum().sort_values(ascending=False, kind="stable")
-    strongest: dict[int, list[Hashable]] = {community: [] for community in index}
-    for community, other in by_node.groupby("community").head(N_TIES).index:
-        strongest.get(community, []).append(display_name(graph, other))
-    by_view = ties.pivot_table("weight", "community", "view", "sum", 0.0).reindex(index, fill_value=0.0)
-    columns = {
-        "own": index == own,
-        "share": trusted.reindex(index, fill_value=0.0) / (ties["trusted"].sum() or 1),
-        "probability": _probabilities(result, graph, position, index.to_numpy()),
-        "ties": list(strongest.values()),
-    }
-    return pd.DataFrame(columns, index).join(by_view.add_prefix("weight_in_"))
+    ties, keys = neighbours(result, graph, nodes), ["node", "community"]
+    ties["community"] = result.labels[ties["other"]]
+    by_view = ties.groupby([*keys, "view"], as_index=False)[["weight", "trusted"]].sum()
+    homes = pd.DataFrame({"node": nodes, "community": result.labels[nodes], "trusted": 0.0})
+    table = pd.concat([by_view[homes.columns], homes]).groupby(keys, as_index=False).sum()
+    table["own"] = table["community"] == result.labels[table["node"]]
+    table["share"] = (table["trusted"] / table.groupby("node")["trusted"].transform("sum")).fillna(0.0)
+    table = table[table["community"] != NO_ID].drop(columns="trusted")
+    table = table.sort_values(["node", "own", "share"], ascending=[True, False, False], ignore_index=True)
+    table["probability"] = _probabilities(result, graph, *(table[key].to_numpy() for key in keys))
+    ties = ties.groupby(["node", "other", "community"], as_index=False)["trusted"].sum()
+    return Evidence(table, ties.sort_values(["node", "trusted"], ascending=[True, False]), by_view)
 
 
-def _ties(view: View, position: int) -> dict[str, np.ndarray]:
-    """The positions of a node's neighbours in a view, and its weight to each."""
-    local, groups = int(np.searchsorted(view.nodes, position)), view.linking_groups
-    weights = view.edges[[local]].toarray()[0] + (groups[:, [local]].T @ groups).toarray()[0]
-    weights[local] = 0
-    return {"node": view.nodes[weights > 0], "weight": weights[weights > 0]}
+def neighbours(result: Result, graph: MultiViewGraph, nodes: np.ndarray) -> "pd.DataFrame":
+    """A row per tie of these nodes in each view: node, other, view, the input's weight, and as trusted."""
+    import pandas as pd
+
+    is_asked, factors = np.zeros(len(graph.nodes), np.bool_), trusted_factors(result, graph)
+    is_asked[nodes] = True
+    parts = [(np.empty(0, np.int32),) * 3 + (np.empty(0),) * 2]
+    for number, (name, view) in enumerate(graph.views.items()):
+        if len(local := np.flatnonzero(is_asked[view.nodes])):
+            ties = _rows(view.edges, view.linking_groups, local).tocoo()
+            ends = view.nodes[local[ties.row]], view.nodes[ties.col]
+            parts.append((*ends, np.full(ties.nnz, number, np.int32), ties.data, ties.data * factors[name]))
+    columns = map(np.concatenate, zip(*parts, strict=True))
+    return pd.DataFrame(dict(zip(["node", "other", "view", "weight", "trusted"], columns, strict=True)))
+
+
+def _rows(pairs: csr_array, groups: csr_array, nodes: np.ndarray) -> csr_array:
+    """The weights from each of `nodes` to every other node."""
+    weights = csr_array(pairs[nodes] + groups[:, nodes].T @ groups)
+    weights.data[weights.indices == nodes.repeat(np.diff(weights.indptr))] = 0
+    weights.eliminate_zeros()
+    return weights
 
 
 def _probabilities(
-    result: Result, graph: MultiViewGraph, position: int, communities: np.ndarray
+    result: Result, graph: MultiViewGraph, nodes: np.ndarray, communities: np.ndarray
 ) -> np.ndarray:
-    """The node's confidence for its own community. The others share the rest as the posterior does."""
-    is_own, confidence = communities == result.labels[position], result.confidence[position]
-    if is_own.all():
-        return np.full(len(communities), confidence)
+    """A node's confidence for its own community. The others share the rest as the posterior does."""
+    found, rivals = result.confidence[nodes], np.flatnonzero(communities != result.labels[nodes])
+    if not len(rivals):
+        return found
     problem, weights = as_solved(result, graph)
     network, ids = problem.stack.mix(weights), result.labels[problem.positions]
-    node, labels = int(np.flatnonzero(problem.positions == position)[0]), as_partition(ids)
-    odds = probabilities(network, labels, node, np.bincount(labels, _row(network, node)))
-    odds[labels[node]] = 0
-    distinct, first = np.unique(ids, return_index=True)
-    others = odds[labels[first[np.searchsorted(distinct, communities)]]] / (odds.sum() or 1)
-    return np.where(is_own, confidence, (1 - confidence) * others)
-
-
-def _row(network: Network, node: int) -> np.ndarray:
-    groups = network.groups.matrix()
-    weights = network.pairs()[[node]].toarray()[0] + (groups[:, [node]].T @ groups).toarray()[0]
-    weights[node] = 0
-    return weights
+    labels, (distinct, first) = as_partition(ids), np.unique(ids, return_index=True)
+    place = np.zeros(len(graph.nodes), np.int64)
+    place[problem.positions] = np.arange(len(ids))
+    torn, row = np.unique(place[nodes[rivals]], return_inverse=True)
+    column = labels[first[np.searchsorted(distinct, communities[rivals])]]
+    links = _rows(network.pairs(), network.groups.matrix(), torn) @ indicator(labels)
+    weigh, step = probabilities(network, labels), _CELLS // links.shape[1] + 1
+    for start in range(0, len(torn), step):
+        block, here = torn[start : start + step], np.flatnonzero(row // step == start // step)
+        odds = weigh(block, links[start : start + step].toarray())
+        odds[np.arange(len(block)), labels[block]] = 0
+        rest = odds.sum(axis=1).clip(1e-300)[row[here] - start]
+        found[rivals[here]] = (1 - found[rivals[here]]) * odds[row[here] - start, column[here]] / rest
+    return found
