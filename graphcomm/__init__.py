@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from graphcomm.api.communities import load as load
     from graphcomm.api.communities import write_report as write_report
     from graphcomm.api.detect import detect as detect
-    from graphcomm.api.detect import sweep as sweep
     from graphcomm.api.ensemble import combine_partitions as combine_partitions
+    from graphcomm.api.sweep import Sweep as Sweep
+    from graphcomm.api.sweep import sweep as sweep
     from graphcomm.data.graph import MultiViewGraph as MultiViewGraph
     from graphcomm.data.graph import combine as combine
     from graphcomm.errors import BusyError as BusyError
@@ -50,8 +51,9 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "api.communities": ["Communities", "load", "write_report"],
-    "api.detect": ["detect", "sweep"],
+    "api.detect": ["detect"],
     "api.ensemble": ["combine_partitions"],
+    "api.sweep": ["Sweep", "sweep"],
     "data.graph": ["MultiViewGraph", "combine"],
     "errors": [
         "BusyError",

@@ -1,6 +1,6 @@
 """The result that users hold."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import fields, replace
 from functools import cached_property
 from os import PathLike
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from graphcomm.api import frames
 from graphcomm.data import storage
 from graphcomm.data.lasting import safe_counter
 from graphcomm.data.result import VIEWS_IN_SUMMARY, Result
@@ -47,6 +48,27 @@ class Communities(Result):
         from graphcomm.detection.on_demand import find_structure
 
         return find_structure(self) if self.known_structure is None else self.known_structure
+
+    def to_frame(
+        self,
+        *,
+        write_views: Iterable[str] | None = None,
+        write_scores: bool = True,
+        write_levels: bool = False,
+        names: bool = False,
+    ) -> "pd.DataFrame":
+        """A row per node: node, community, confidence, modularity and community_in_<view>.
+
+        Args:
+            write_views: The views that get a column; by default all. The columns of more than 64 views are
+                sparse if they have more than 10 million cells.
+            write_scores: False leaves out confidence and modularity.
+            write_levels: Adds ``community_level_<i>`` for each of `levels`.
+            names: Adds `name`, the display name.
+        """
+        shown = frames.display_names(self) if names else None
+        columns = frames.node_columns(self, write_scores, self.levels if write_levels else (), shown)
+        return frames.node_frame(self, columns, write_views)
 
     def describe(self, text: Mapping[Hashable, Any] | None = None) -> "pd.DataFrame":
         """A row per community of the tree, indexed by id. docs/python.md explains the columns.

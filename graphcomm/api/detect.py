@@ -1,15 +1,12 @@
-"""`detect` and `sweep`."""
+"""`detect`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from graphcomm.api.communities import Communities
 from graphcomm.data.graph import MultiViewGraph, require_graph
 from graphcomm.detection.options import DetectOptions
 from graphcomm.detection.run import run_detection
-from graphcomm.kernels.runtime import n_threads, run_all, threads
 
 
 def detect(
@@ -78,21 +75,3 @@ def detect(
     )
     previous = previous.with_tree() if isinstance(previous, Communities) else previous
     return Communities.of(run_detection(graph, options, previous))
-
-
-def sweep(
-    graph: MultiViewGraph, settings: Iterable[Mapping[str, Any]], *, n_jobs: int = -1
-) -> list[Communities]:
-    """Run `detect` once for each mapping of options, side by side on threads or on a Dask cluster.
-
-    >>> results = sweep(graph, [{"resolution": r} for r in (0.5, 1, 2)])  # doctest: +SKIP
-    """
-    require_graph(graph)
-    with threads(DetectOptions.parse({"n_jobs": n_jobs}).n_jobs):
-        results = run_all(partial(_detect_apart, graph), settings)
-    return [replace(result, nodes=graph.nodes, graph=graph) for result in results]
-
-
-def _detect_apart(graph: MultiViewGraph, options: Mapping[str, Any]) -> Communities:
-    """A result without its graph, which a cluster need not send back."""
-    return replace(detect(graph, **{"n_jobs": n_threads(), **options}), graph=None)

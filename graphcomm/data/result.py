@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,6 @@ from graphcomm.data.changes import Changes
 from graphcomm.data.graph import MultiViewGraph
 from graphcomm.data.tree import Tree
 from graphcomm.errors import unknown
-
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 VIEWS_IN_SUMMARY = 20
 
@@ -134,16 +130,3 @@ class Result:
         members = [self.nodes[position] for position in placed.tolist()]
         starts = np.unique(labels[placed], return_index=True)[1].tolist()
         return [set(members[a:b]) for a, b in zip(starts, [*starts[1:], len(members)], strict=False)]
-
-    def to_frame(self) -> "pd.DataFrame":
-        """A row per node: node, community, confidence, modularity and community_in_<view>."""
-        import pandas as pd
-
-        one_kind = set(map(type, self.nodes)) in ({int}, {str})
-        columns = {
-            "node": pd.Series(self.nodes, dtype=None if one_kind else object),
-            "community": self.labels,
-            "confidence": self.confidence,
-            "modularity": self.community_modularity,
-        }
-        return pd.DataFrame(columns | {f"community_in_{name}": x for name, x in self.view_labels.items()})

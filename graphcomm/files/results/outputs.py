@@ -1,4 +1,4 @@
-"""A result as columns with a row per node, which every output format shares."""
+"""What every output format writes of a result."""
 
 import re
 from collections.abc import Iterable
@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from graphcomm.api.communities import Communities
-from graphcomm.data.properties import MAX_DEFAULT_VIEWS, PropertyNames, run_totals
+from graphcomm.api.frames import NAMES, display_names, node_columns
+from graphcomm.data.properties import MAX_DEFAULT_VIEWS, run_totals
 from graphcomm.errors import InputError, warn
 
 FORMAT_VERSION = 1
-NAMES = PropertyNames("community")
 COUNTER = "next_id"
 
 # A spreadsheet takes these for the start of a formula, unless a quote comes first. Text that already has
@@ -34,6 +34,8 @@ def undefused(text: str) -> str:
 class Output:
     result: Communities
     write_views: Iterable[str] | None = None
+    write_scores: bool = True
+    write_levels: bool = False
 
     @cached_property
     def ids(self) -> list[str]:
@@ -48,8 +50,7 @@ class Output:
     @cached_property
     def names(self) -> list[str | None] | None:
         """Display names, if any node has one."""
-        names = self.result.graph.names if self.result.graph else None
-        return list(map(names.get, self.result.nodes)) if names else None
+        return display_names(self.result) if self.result.graph and self.result.graph.names else None
 
     @cached_property
     def numbers(self) -> dict[str, np.ndarray]:
@@ -58,17 +59,14 @@ class Output:
         views = NAMES.chosen_views(result.view_labels, self.write_views)
         if self.write_views is None and len(result.view_labels) > MAX_DEFAULT_VIEWS:
             warn(f"Past {MAX_DEFAULT_VIEWS} views, only those in write_views (--write-view) get a column")
-        return {
-            "community": result.labels,
-            "confidence": result.confidence,
-            "modularity": result.community_modularity,
-        } | {NAMES.of_view(view): result.view_labels[view] for view in views}
+        columns = node_columns(result, self.write_scores, result.levels if self.write_levels else ())
+        return columns | {NAMES.of_view(view): result.view_labels[view] for view in views}
 
     @cached_property
     def numbers_with_counter(self) -> dict[str, np.ndarray]:
         """`numbers` for formats without totals, and the next free id where the ids no longer show it."""
         result = self.result
-        counted = [(result.next_id, result.labels)] + [
+        counted = [(result.next_id, result.tree.ids if self.write_levels else result.labels)] + [
             (result.next_view_ids.get(view, 0), part.labels)
             for view, part in result.view_labels.parts.items()
             if NAMES.of_view(view) in self.numbers
@@ -78,6 +76,13 @@ class Output:
             return self.numbers
         next_id = max([result.next_id, *result.next_view_ids.values()])
         return self.numbers | {COUNTER: np.full(len(result.nodes), next_id, np.int64)}
+
+    def stored_totals(self) -> dict[str, Any]:
+        """`totals`, and with levels the digests, by which a later run sees that edges alone have changed."""
+        if not self.write_levels:
+            return self.totals()
+        digests = zip(self.result.tree.ids.tolist(), self.result.tree.digests.tolist(), strict=True)
+        return self.totals() | {"digests": {str(id): f"{digest:016x}" for id, digest in digests}}
 
     def totals(self) -> dict[str, Any]:
         """The run as a whole, with what a later run needs to keep the ids."""

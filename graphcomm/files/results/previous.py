@@ -2,24 +2,28 @@
 
 import csv
 import json
+import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from graphcomm.data.ids import NO_ID
+from graphcomm.api.frames import LEVEL_PREFIX, NAMES, SCORES
+from graphcomm.data.ids import NO_ID, intersection
 from graphcomm.data.lasting import EarlierIds, held_ids
+from graphcomm.data.tree import Tree
 from graphcomm.errors import InputError
 from graphcomm.files import columns
 from graphcomm.files.networks import markup, xml_graphs
-from graphcomm.files.results.outputs import COUNTER, FORMAT_VERSION, NAMES, undefused
+from graphcomm.files.results.outputs import COUNTER, FORMAT_VERSION, undefused
 from graphcomm.files.results.writing import WRITERS
 from graphcomm.files.streams import open_bytes, open_text, unpacked_name
 
 _VIEW_PREFIX = NAMES.of_view("")
+_OF_IDS = re.compile(rf"community|{_VIEW_PREFIX}.*|{LEVEL_PREFIX}\d{{1,3}}", re.DOTALL)
 _Columns = dict[str, list[Any]]
 
 
@@ -30,6 +34,7 @@ class EarlierOutput:
     ids: dict[str, np.ndarray]  # by column
     totals: dict[str, Any] = field(default_factory=dict)  # of the run; only JSON and Parquet hold them all
     replaceable: bool = False  # it holds nothing but what a new output would hold
+    tree: Tree | None = None
 
     def lined_up(self, nodes: Sequence[Hashable]) -> EarlierIds:
         """The ids for these nodes, which are matched as text."""
@@ -45,6 +50,7 @@ class EarlierOutput:
             ids,
             {view: held_ids(positions, labels) for view, labels in views.items()},
             departed=consensus[(positions < 0) & (consensus != NO_ID)],
+            tree=self.tree and self.tree.moved(positions, len(nodes)),
             **{
                 key: self.totals[key]
                 for key in ("next_id", "next_view_ids", "fingerprint")
@@ -58,39 +64,71 @@ def is_output(path: Path) -> bool:
     return unpacked_name(path).suffix.lower()[1:] in WRITERS
 
 
-def read_output(path: Path) -> EarlierOutput:
-    format = unpacked_name(path).suffix.lower()[1:]
+def read_table(path: Path, needed: str) -> tuple[_Columns, dict[str, Any]]:
+    """The columns of a file in an output format, among them node and `needed`, and any totals."""
+    if not is_output(path):
+        raise InputError(f"cannot read {path}: its name must end in one of .{', .'.join(WRITERS)}")
     try:
-        table, totals = _READERS[format](path)
-        version = totals.get("format_version", FORMAT_VERSION)
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"{path} has format version {version}, from a newer graphcomm; upgrade to read it"
-            )
-        table = {
-            columns.folded(c) if columns.folded(c) in ("node", "community") else c: x
-            for c, x in table.items()
-        }
-        if not {"node", "community"} <= table.keys():
-            raise InputError(
-                f"{path} needs the columns node and community, and has {columns.listed(list(table))}"
-            )
-        nodes = list(map(str, table["node"]))
-        if len(set(nodes)) < len(nodes):
-            raise InputError(f"{path} lists a node twice; keep one row for each")
-        ids = {
-            c: _ids(path, c, x) for c, x in table.items() if c == "community" or c.startswith(_VIEW_PREFIX)
-        }
-        if COUNTER in table:
-            next_id = int(_ids(path, COUNTER, table.pop(COUNTER)).max(initial=0))
-            views = [c.removeprefix(_VIEW_PREFIX) for c in ids if c != "community"]
-            totals = {"next_id": next_id, "next_view_ids": dict.fromkeys(views, next_id)}
+        table, totals = _READERS[unpacked_name(path).suffix.lower()[1:]](path)
+        is_newer = (version := totals.get("format_version", FORMAT_VERSION)) > FORMAT_VERSION
     except InputError:
         raise
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError, csv.Error) as error:
-        raise InputError(f"{path} is not an output of graphcomm: {error!r}") from None
+        raise InputError(f"{path} is not an output of graphcomm, or a table like one: {error!r}") from None
+    if is_newer:
+        raise InputError(f"{path} has format version {version}, from a newer graphcomm; upgrade to read it")
+    table = {columns.folded(c) if columns.folded(c) in ("node", needed) else c: x for c, x in table.items()}
+    if not {"node", needed} <= table.keys():
+        raise InputError(f"{path} needs the columns node and {needed}, and has {columns.listed(list(table))}")
+    return table, totals
+
+
+def read_output(path: Path, write_scores: bool = True) -> EarlierOutput:
+    """`write_scores` is that of the run which may replace the file."""
+    table, totals = read_table(path, "community")
+    nodes = list(map(str, table["node"]))
+    if len(set(nodes)) < len(nodes):
+        raise InputError(f"{path} lists a node twice; keep one row for each")
+    ids = {c: _ids(path, c, x) for c, x in table.items() if _OF_IDS.fullmatch(c)}
+    if COUNTER in table:
+        next_id = int(_ids(path, COUNTER, table.pop(COUNTER)).max(initial=0))
+        views = [view for c in ids if (view := NAMES.view_of(c)) is not None]
+        totals = {"next_id": next_id, "next_view_ids": dict.fromkeys(views, next_id)}
     others = table.keys() - ids.keys() - {"node", "name", "label"}
-    return EarlierOutput(path, nodes, ids, totals, replaceable=others == {"confidence", "modularity"})
+    # Just node and community is most likely a table of the user's own.
+    replaceable = others == set(SCORES) or (not others and (len(ids) > 1 or not write_scores))
+    return EarlierOutput(path, nodes, ids, totals, replaceable, _tree(path, ids, totals))
+
+
+def _tree(path: Path, ids: dict[str, np.ndarray], totals: dict[str, Any]) -> Tree | None:
+    numbered = {int(c.removeprefix(LEVEL_PREFIX)): x for c, x in ids.items() if c.startswith(LEVEL_PREFIX)}
+    if not numbered:
+        return None
+    levels = np.array([numbered[number] for number in sorted(numbered)])
+    is_main = (levels == ids["community"]).all(axis=1)
+    tree = Tree.of_ids(levels, int(is_main.argmax()))
+    if not is_main.any() or not _is_nested(tree):
+        raise InputError(
+            f"{path}: the columns {LEVEL_PREFIX}* are not nested levels that include community; "
+            "if you have edited ids, delete those columns"
+        )
+    try:
+        digests = [int(totals.get("digests", {}).get(str(id), "0"), 16) for id in tree.ids.tolist()]
+        return replace(tree, digests=np.array(digests, np.uint64))
+    except (ValueError, TypeError, AttributeError, OverflowError):
+        raise InputError(f"{path}: its digests are damaged; delete them") from None
+
+
+def _is_nested(tree: Tree) -> bool:
+    """Whether each id has the same members wherever it stands, and all of them go on to one parent."""
+    placed = tree.levels[tree.main] != NO_ID
+    if ((tree.levels != NO_ID) != placed).any():
+        return False
+    rows = tree.rows(tree.levels[:, placed])
+    are_whole = all((np.bincount(level)[level] == tree.sizes[level]).all() for level in rows)
+    return are_whole and all(
+        len(np.unique(intersection(a, b))) == len(np.unique(a)) for a, b in pairwise(rows)
+    )
 
 
 def _ids(path: Path, column: str, values: list[Any]) -> np.ndarray:

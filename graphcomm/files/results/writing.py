@@ -4,7 +4,7 @@ import csv
 import gzip
 import io
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import nullcontext
 from functools import partial
 from os import PathLike
@@ -16,7 +16,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from graphcomm.api.communities import Communities
+from graphcomm.api.frames import SCORES
 from graphcomm.errors import InputError
+from graphcomm.files.results.descriptions import DESCRIBERS
 from graphcomm.files.results.outputs import Output, defused
 from graphcomm.files.results.xml_writing import write_gexf, write_graphml
 from graphcomm.files.rows import BATCH_ROWS
@@ -25,7 +27,14 @@ from graphcomm.guards.destinations import check_destinations
 
 
 def write(
-    result: Communities, path: str | PathLike[str], *, write_views: Iterable[str] | None = None
+    result: Communities,
+    path: str | PathLike[str] | None = None,
+    *,
+    write_views: Iterable[str] | None = None,
+    write_scores: bool = True,
+    write_levels: bool = False,
+    describe: str | PathLike[str] | None = None,
+    text: Mapping[Hashable, Any] | None = None,
 ) -> None:
     """Write a row per node: node, community, confidence, modularity, name, and community_in_<view>.
 
@@ -35,34 +44,54 @@ def write(
 
     Args:
         write_views: The views that get a column. By default all do, up to 64 views.
+        write_scores: False leaves out confidence and modularity.
+        write_levels: Adds ``community_level_<i>`` for each of ``result.levels``.
+        describe: A file for ``result.describe(text)``, a row per community, as CSV, TSV, Parquet or JSON.
+        text: A mapping of node to text, for that table's keywords.
     """
     if not isinstance(result, Communities):
         raise InputError(f"write takes the result of detect and then a path, not {type(result).__name__}")
-    path = Path(path).expanduser()
-    writer = WRITERS[output_format(path)]
-    check_destinations([path], result.sources)
+    if describe is None and text is not None:
+        raise InputError("text gives keywords to the table of communities; name a file for it with describe")
+    if describe is None and path is None:
+        raise InputError("there is nothing to write; give a path, or describe")
+    path, describe = (None if each is None else Path(each).expanduser() for each in (path, describe))
+    check_destinations([path, describe], result.sources)
+    writer = path and WRITERS[output_format(path)]
+    if write_levels or describe:
+        result = result.with_tree()
+    # The nodes go last: after a failure, the next run starts from the ids that were last delivered whole.
+    if describe:
+        describer = DESCRIBERS[output_format(describe, DESCRIBERS)]
+        _replace(describe, partial(describer, result.describe(text).reset_index()))
+    if path and writer:
+        _replace(path, partial(writer, Output(result, write_views, write_scores, write_levels)))
+
+
+def _replace(path: Path, writer: Callable[[Any], None]) -> None:
     with replacing(path) as draft, draft.open("wb") as file:
         packed = path.suffix.lower() == ".gz"
         with gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file) as stream:
             try:
-                writer(Output(result, write_views), stream)  # type: ignore[arg-type]
+                writer(stream)
             except UnicodeEncodeError as error:
                 raise InputError(
                     f"cannot write {path}: an id or a name is not valid text ({error})"
                 ) from None
 
 
-def output_format(path: Path) -> str:
+def output_format(path: Path, formats: Iterable[str] = ()) -> str:
     suffix = (path.with_suffix("") if path.suffix.lower() == ".gz" else path).suffix.lower()
-    if suffix[1:] not in WRITERS:
-        raise InputError(f"cannot write {path}: end its name in one of .{', .'.join(WRITERS)}")
+    if suffix[1:] not in (formats := formats or WRITERS):
+        raise InputError(f"cannot write {path}: end its name in one of .{', .'.join(formats)}")
     return suffix[1:]
 
 
 def _table(output: Output, ids: Any, numbers: dict[str, Any], text: Callable[[str], str] = str) -> pa.Table:
     columns = list(numbers.items())
     if output.names:
-        columns.insert(3, ("name", pa.array([name and text(name) for name in output.names], pa.string())))
+        names = pa.array([name and text(name) for name in output.names], pa.string())
+        columns.insert(1 + len(SCORES) * output.write_scores, ("name", names))
     return pa.table({"node": ids, **dict(columns)})
 
 
@@ -88,12 +117,12 @@ def write_parquet(output: Output, stream: IO[bytes]) -> None:
     nodes = output.result.nodes
     numbered = bool(nodes) and all(type(node) is int and abs(node) < 2**63 for node in nodes)
     table = _table(output, pa.array(nodes) if numbered else pa.array(output.ids, pa.string()), output.numbers)
-    write_table(table.replace_schema_metadata({"graphcomm": json.dumps(output.totals())}), stream)
+    write_table(table.replace_schema_metadata({"graphcomm": json.dumps(output.stored_totals())}), stream)
 
 
 def write_json(output: Output, stream: IO[bytes]) -> None:
     """The totals, with a record for each node, one to a line, in place of their count."""
-    totals = {key: value for key, value in output.totals().items() if key != "nodes"}
+    totals = {key: value for key, value in output.stored_totals().items() if key != "nodes"}
     stream.write(json.dumps(totals, indent=2).removesuffix("\n}").encode() + b',\n  "nodes": [')
     encode = json.JSONEncoder(default=lambda x: x.item() if hasattr(x, "item") else str(x)).encode
     nodes = iter(output.result.nodes)

@@ -1,0 +1,61 @@
+"""A result as columns with a row per node, which `to_frame` and the output files share."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from graphcomm.data.properties import MAX_DEFAULT_VIEWS, PropertyNames
+from graphcomm.data.result import Result, ViewPart
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NAMES = PropertyNames("community")
+SCORES = ("confidence", "modularity")
+LEVEL_PREFIX = "community_level_"
+_MAX_DENSE_CELLS = 10_000_000
+
+
+def node_columns(
+    result: Result, write_scores: bool, levels: Iterable[np.ndarray], names: list[str | None] | None = None
+) -> dict[str, Any]:
+    """All columns but the nodes' ids and those of the views."""
+    scores = dict(zip(SCORES, (result.confidence, result.community_modularity), strict=True))
+    return {
+        "community": result.labels,
+        **(scores if write_scores else {}),
+        **({"name": names} if names else {}),
+        **{f"{LEVEL_PREFIX}{number}": level for number, level in enumerate(levels)},
+    }
+
+
+def display_names(result: Result) -> list[str | None]:
+    """Each node's display name, or None."""
+    return list(map((result.graph.names if result.graph else {}).get, result.nodes))
+
+
+def node_frame(result: Result, columns: dict[str, Any], write_views: Iterable[str] | None) -> "pd.DataFrame":
+    """The nodes, `columns`, and the ids in the chosen views."""
+    import pandas as pd
+
+    n_nodes, parts = len(result.nodes), result.view_labels.parts
+    views = list(parts) if write_views is None else NAMES.chosen_views(parts, write_views)
+    is_large = len(views) > MAX_DEFAULT_VIEWS and len(views) * n_nodes > _MAX_DENSE_CELLS
+    of_views = {
+        NAMES.of_view(view): _sparse(parts[view], n_nodes) if is_large else result.view_labels[view]
+        for view in views
+    }
+    one_kind = set(map(type, result.nodes)) in ({int}, {str})
+    return pd.DataFrame(
+        {"node": pd.Series(result.nodes, dtype=None if one_kind else object), **columns, **of_views}
+    )
+
+
+def _sparse(part: ViewPart, n_nodes: int) -> Any:
+    """A column that stores only the nodes in the view. A sparse matrix is 0 elsewhere, and a label -1."""
+    from pandas.arrays import SparseArray
+
+    shifted = csc_array((part.labels.astype(np.int64) + 1, part.nodes, [0, len(part.nodes)]), (n_nodes, 1))
+    return SparseArray.from_spmatrix(shifted.sorted_indices()) - 1
