@@ -124,11 +124,35 @@ def test_backend_priority_reaches_the_backend():
     assert found == leiden(G, seed=1, backend="graphcomm")
 
 
-@pytest.mark.skipif(not HAS_METRIC, reason="the default is modularity before NetworkX 3.7")
-def test_the_default_metric_is_not_answered_with_modularity():
-    with nx.config(backend_priority=["graphcomm"]):
-        found = nx.community.leiden_communities(nx.ring_of_cliques(4, 5), resolution=1.5, seed=1)
-    assert len(found) == 20  # No set is as dense as that, where modularity finds the four cliques.
+needs_cpm = pytest.mark.skipif(not HAS_METRIC, reason="NetworkX has CPM from 3.7 on")
+cpm_communities = partial(nx.community.leiden_communities, seed=1, backend="graphcomm")
+
+
+@needs_cpm
+@pytest.mark.parametrize("unit", [1e-3, 1, 1e3])
+def test_the_default_metric_takes_resolution_for_a_weight_per_pair(unit):
+    G = nx.ring_of_cliques(4, 5)
+    nx.set_edge_attributes(G, unit, "weight")
+    nx.set_node_attributes(G, 7, "node_weight")  # NetworkX's Leiden counts each node as 1.
+    # Neighbouring cliques have one edge among 25 pairs.
+    for density, count in [(0, 1), (0.05, 4), (0.95, 4), (1.05, 20)]:
+        assert len(cpm_communities(G, resolution=density * unit)) == count
+    assert len(cpm_communities(G, resolution=0.03 * unit)) == 2
+    assert len(cpm_communities(G, resolution=0.5, weight=None)) == 4
+
+
+@needs_cpm
+@pytest.mark.parametrize("resolution", [0.05, 0.5, 2])
+def test_cpm_rises_from_level_to_level_to_what_networkx_finds(resolution):
+    G = nx.MultiGraph(nx.les_miserables_graph())
+    G.add_edges_from([*list(G.edges())[:30], ("Javert", "Javert", {"weight": 9})])
+    quality = partial(nx.community.constant_potts_model, G, resolution=resolution)
+    levels = list(nx.community.leiden_partitions(G, resolution=resolution, seed=1, backend="graphcomm"))
+    assert levels[-1] == cpm_communities(G, resolution=resolution)
+    assert levels[0] == cpm_communities(G, resolution=resolution, max_level=1)
+    assert list(map(quality, levels)) == sorted(map(quality, levels))
+    theirs = cpm_communities(G, resolution=resolution, backend="networkx")
+    assert quality(levels[-1]) > 0.98 * quality(theirs)
 
 
 def test_one_call_takes_graphs_views_and_options():

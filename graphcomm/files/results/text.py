@@ -10,7 +10,8 @@ from graphcomm.files.results.previous import read_table
 
 def read_text(path: Path) -> dict[str, list[str]]:
     """From the columns node and text. A node may have several rows, such as one for each of its papers."""
-    table, texts = read_table(path, "text")[0], defaultdict(list)
+    table = read_table(path, "text")[0]
+    texts: dict[str, list[str]] = defaultdict(list)
     for node, text in zip(table["node"], table["text"], strict=True):
         texts[str(node)] += [str(text)] if text else []
     return texts
