@@ -32,6 +32,7 @@ PLUGINS = [
 ]
 SETTINGS = {"dbms.security.procedures.unrestricted": "gds.*", "server.memory.pagecache.size": "2g"}
 CLASSICAL: dict[str, Any] = {"method": "leiden", "resolution": 1.0, "view_weights": "equal"}
+IDS_ONLY: dict[str, Any] = {"write_views": [], "write_scores": False}
 NEW_SHARE = 0.01
 
 # An author without a label is seeded with their own id, which no community can have taken.
@@ -109,7 +110,7 @@ def print_times(driver: neo4j.Driver, n_nodes: int, repeats: int, warm_ups: int)
         gds_write(driver, algorithm)
 
     gds_leiden = timed("GDS Leiden", lambda: gds("leiden"))
-    classical = timed("classical", lambda: gcm.enrich(driver, "Node", write_views=[], **CLASSICAL))
+    classical = timed("classical", lambda: gcm.enrich(driver, "Node", **CLASSICAL, **IDS_ONLY))
     default = timed("default", lambda: gcm.enrich(driver, "Node"))
     night = timed("night", lambda: gcm.enrich(driver, "Node"), yesterday)
     read = timed("read", lambda: gcm.from_neo4j(driver, "Node"))
@@ -125,7 +126,7 @@ def print_times(driver: neo4j.Driver, n_nodes: int, repeats: int, warm_ups: int)
     print(f"\n{len(result.nodes):,} nodes, {len(edges):,} relationships of {len(types)} types.\n")
     print("| Peer | Seconds | graphcomm | Seconds | Times faster | Target |\n|---|---|---|---|---|---|")
     for peer, theirs, ours, mine, target in [
-        ("GDS Leiden: project, write", gds_leiden, "`enrich`, classical Leiden", classical, 2),
+        ("GDS Leiden: project, write", gds_leiden, "`enrich`, classical Leiden, ids only", classical, 2),
         ("GDS Louvain: project, write", gds_louvain, "`enrich`, the default", default, 6),
         ("driver rows, NetworkX Louvain, `UNWIND`", script, "`enrich`, the default", default, 12),
         ("graphcomm's first run", default, "`enrich` after 1% new edges", night, 2),

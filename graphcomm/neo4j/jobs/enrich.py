@@ -2,16 +2,20 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import neo4j
 
+from graphcomm.api.communities import Communities
 from graphcomm.api.detect import detect
+from graphcomm.data.graph import MultiViewGraph
 from graphcomm.data.lasting import carry_ids
 from graphcomm.errors import InputError
 from graphcomm.neo4j.jobs.job import Job
+from graphcomm.neo4j.night.stored import Found
 from graphcomm.neo4j.pages import thread_pool
-from graphcomm.neo4j.read import read_selection
+from graphcomm.neo4j.read import read_draft
 from graphcomm.neo4j.write import Writer
 from graphcomm.neo4j.write.run import Run
 
@@ -76,25 +80,33 @@ def run_job(driver: neo4j.Driver, job: Job, previous: Any = None) -> Run:
     if job.report and (job.report.is_dir() or not os.access(job.report.parent, os.W_OK)):
         raise InputError(f"report: cannot write {job.report}; name a file in a folder that is writable")
     writer = Writer(driver, job.writing)
-    with writer.taken():
-        with writer.timed("read"), thread_pool(1) as pool:
+    with writer.taken(), thread_pool(2) as pool:
+        with writer.timed("read"):
             # The lease keeps the stored values still, so they can be read while the graph is.
-            owned = pool.submit(writer.find, writer.last.properties)
-            graph = read_selection(
-                writer.connection, job.selection, job.detection.method, job.detection.n_jobs
-            )
+            owned = pool.submit(writer.find, writer.last.properties) if writer.last.properties else None
+            draft = read_draft(writer.connection, job.selection, job.detection.method, job.detection.n_jobs)
+            graph, reread = draft.graph, pool.submit(draft.reread)
             writer.check_edges(graph)
-            earlier = writer.read_stored(graph.nodes, graph.views, job.inputs, owned.result())
-        options = dict(job.detection)
+            found = owned.result() if owned else Found(graph.nodes, draft.nodes.ids, {})
+            earlier = writer.read_stored(graph.nodes, graph.views, job.inputs, found)
         # Another program's labels say nothing about our search, and half of a fresh search is a poor start.
         poor_start = writer.adopts_ids or (writer.last.was_cut_short and writer.last.searched_afresh)
         warm = job.detection.warm_start and not poor_start
-        with writer.timed("detect"):
+
+        def search(graph: MultiViewGraph) -> Communities:
+            options = dict(job.detection)
             if previous is None:
                 options["warm_start"] = warm
-                result = detect(graph, previous=earlier, **options)
-            else:
-                result = carry_ids(detect(graph, previous=previous, **options), earlier)
+                return detect(graph, previous=earlier, **options)
+            return carry_ids(detect(graph, previous=previous, **options), earlier)
+
+        with writer.timed("detect"):
+            result = search(graph)
+            same, names = reread.result()
+            graph = draft.confirmed(same, names)
+            if not same.all():
+                writer.check_edges(graph)
+            result = replace(result, graph=graph) if same.all() else search(graph)
         run = writer.write(result, searched_afresh=not (warm and writer.last.number))
     if job.report:
         run.result.report(job.report)

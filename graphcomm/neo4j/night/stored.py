@@ -64,6 +64,8 @@ class Stored:
     @classmethod
     def lined_up(cls, nodes: Sequence[Hashable], found: Found, just_read: bool = False) -> "Stored":
         """Line up what was `found` with the run's `nodes`. If they were `just_read`, none is missing."""
+        if found.keys is nodes:
+            return cls(nodes, found.ids, len(nodes), dict(found.columns), np.zeros(len(nodes), np.bool_))
         index = dict(zip(nodes, range(len(nodes)), strict=True))
         rows = np.array([index.setdefault(node, len(index)) for node in found.keys], np.int64)
         keys, ids = np.fromiter(index, object, len(index)), np.full(len(index), NO_NODE)

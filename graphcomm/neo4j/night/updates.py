@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from graphcomm.data.ids import ranked
-from graphcomm.data.lasting import look_up
 from graphcomm.data.properties import Column, PropertyNames
 
 TOLERANCE = 0.02
@@ -65,17 +64,18 @@ class Updates:
         return [self._values(name, nodes) for name in self.dense]
 
     def maps(self, nodes: np.ndarray) -> list[dict[str, Any]]:
-        """For each of the ascending `nodes`, the sparse properties that change there."""
-        maps: list[dict[str, Any]] = [{} for _ in range(len(nodes))]
-        all_rows = np.arange(len(nodes))
-        for name in self.sparse:
-            start, stop = np.searchsorted(self.changed[name], [nodes[0], nodes[-1] + 1])
-            # The range also holds nodes that the batch leaves out, because the database lacks them.
-            in_batch, rows = look_up(nodes, all_rows, self.changed[name][start:stop])
-            rows = rows[in_batch]
-            for row, value in zip(rows.tolist(), self._values(name, nodes[rows]), strict=True):
-                maps[row][name] = value
-        return maps
+        """For each of `nodes`, the sparse properties that change there."""
+        owners, cells = self._sparse_cells
+        starts, stops = np.searchsorted(owners, [nodes, nodes + 1]).tolist()
+        return [dict(cells[start:stop]) for start, stop in zip(starts, stops, strict=True)]
+
+    @cached_property
+    def _sparse_cells(self) -> tuple[np.ndarray, list[tuple[str, Any]]]:
+        """The sparse changes in the order of their nodes: each one's node, and its name and value."""
+        owners = np.concatenate([NOWHERE.nodes, *(self.changed[name] for name in self.sparse)])
+        cells = [(name, value) for name in self.sparse for value in self._values(name, self.changed[name])]
+        order = np.argsort(owners, kind="stable")
+        return owners[order], [cells[cell] for cell in order.tolist()]
 
     def _values(self, name: str, nodes: np.ndarray) -> list[Any]:
         found, values = self.wanted[name].at(nodes)

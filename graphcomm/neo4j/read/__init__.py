@@ -1,5 +1,5 @@
 """Read a multi-view graph from Neo4j."""
 
-from graphcomm.neo4j.read.graph import from_neo4j, read_selection
+from graphcomm.neo4j.read.graph import from_neo4j, read_draft, read_selection
 
-__all__ = ["from_neo4j", "read_selection"]
+__all__ = ["from_neo4j", "read_draft", "read_selection"]

@@ -1,10 +1,12 @@
 """The steps of a read: check, nodes, views, and the nodes once more."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import neo4j
+import numpy as np
 
 from graphcomm.data.graph import MultiViewGraph, view_names
 from graphcomm.errors import InputError
@@ -14,7 +16,7 @@ from graphcomm.methods import METHODS
 from graphcomm.neo4j.catalog import Catalog, node
 from graphcomm.neo4j.connection import TRANSACTION_SECONDS, Connection
 from graphcomm.neo4j.keys import check_key_is_unique
-from graphcomm.neo4j.nodes import property_of, reread_nodes, select_nodes
+from graphcomm.neo4j.nodes import Nodes, property_of, reread_nodes, select_nodes
 from graphcomm.neo4j.pages import THREADS, Pager, thread_pool
 from graphcomm.neo4j.read.links import EVERY_TYPE, LinkView, expected_rows
 from graphcomm.neo4j.read.rows import NamedView
@@ -81,6 +83,39 @@ def read_selection(
     connection: Connection, selection: Selection, method: str = "leiden", n_jobs: int = -1
 ) -> MultiViewGraph:
     """Check the selection, refuse it if `method` could not run on it in memory, and read it."""
+    draft = read_draft(connection, selection, method, n_jobs)
+    return draft.confirmed(*draft.reread())
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A `graph` without display names, whose edges are right if no node was replaced during the read.
+
+    One seldom is, so work on the graph can start while `reread` finds out.
+    """
+
+    graph: MultiViewGraph
+    nodes: Nodes
+    views: list[NamedView]
+    connection: Connection
+    display: str | None
+
+    def reread(self) -> tuple[np.ndarray, dict[Hashable, str]]:
+        with thread_pool() as pool:
+            return reread_nodes(Pager(self.connection, pool), self.nodes, self.display)
+
+    def confirmed(self, same: np.ndarray, names: dict[Hashable, str]) -> MultiViewGraph:
+        """The graph, given what `reread` found."""
+        graph = replace(self.graph, names=names)
+        if same.all():
+            return graph
+        note = f"{np.sum(~same):,} nodes were deleted or changed key during the read, and have no edges"
+        return replace(graph, views={named.name: named.among(same) for named in self.views}).with_notes(
+            [note]
+        )
+
+
+def read_draft(connection: Connection, selection: Selection, method: str, n_jobs: int) -> Draft:
     catalog = Catalog(connection)
     labelled = sum(map(catalog.count_nodes, selection.labels))
     for label, key in selection.key_by_label.items():
@@ -98,14 +133,9 @@ def read_selection(
         source = Source(pager, catalog, nodes, method)
         views = _read_all_views(source, n_jobs)
         view_names(named.name for named in views)
-        same, names = reread_nodes(pager, nodes, display)
-    if changed := len(same) - int(same.sum()):
-        source.notes.append(
-            f"{changed:,} nodes were deleted or changed key during the read, and have no edges"
-        )
-    built = {named.name: named.among(same) if changed else named.view for named in views}
-    logger.info("Read %s nodes in %d views", f"{len(nodes.keys):,}", len(built))
-    return MultiViewGraph(nodes.keys, built, names).with_notes(source.all_notes)
+    logger.info("Read %s nodes in %d views", f"{len(nodes.keys):,}", len(views))
+    graph = MultiViewGraph(nodes.keys, {named.name: named.view for named in views})
+    return Draft(graph.with_notes(source.all_notes), nodes, views, connection, display)
 
 
 def _display(catalog: Catalog, selection: Selection) -> str | None:

@@ -17,7 +17,7 @@ from graphcomm.neo4j.night.stored import Found
 from graphcomm.neo4j.queries import Cypher, query
 from graphcomm.neo4j.selection import listed, named
 from graphcomm.neo4j.write import reading, records
-from graphcomm.neo4j.write.batches import BatchWriter, batch_query, keyed_batch
+from graphcomm.neo4j.write.batches import MIN_SHARE, BatchWriter, batch_query, keyed_batch
 from graphcomm.neo4j.write.journal import Journal
 from graphcomm.neo4j.write.lease import Lease
 from graphcomm.neo4j.write.run import WriteOptions
@@ -111,6 +111,8 @@ class Turn:
         """Write `edit`, or these of its nodes, and return how many were still there."""
         if not len(nodes := edit.updates.nodes if nodes is None else nodes):
             return 0
+        if len(nodes) > MIN_SHARE:  # In the order of its store, the server needs a third less time.
+            nodes = nodes[np.argsort(edit.ids[nodes])]
         return sum(
             self.in_batches(
                 batch_query(part.label, part.key, edit.updates),

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import graphcomm as gcm
+from graphcomm.neo4j.read.graph import Draft
 from graphcomm.synthetic import planted_views
 from tests.neo4j.graphs import store_edges, store_nodes
 from tests.neo4j.jobs.database import (
@@ -113,6 +114,18 @@ def test_a_node_deleted_in_mid_run_is_counted_and_has_no_heir(driver, edges, mon
     run = gcm.enrich(driver, "Node")
     assert (run.nodes_missing, run.nodes_written) == (5, len(run.result.nodes) - 5)
     assert_holds(driver, run.result)
+
+
+def test_a_node_replaced_during_the_read_lends_its_edges_to_no_other(driver, edges, monkeypatch):
+    def replace_and_reread(draft, reread=Draft.reread):
+        driver.execute_query("MATCH (n:Node {id: $id}) SET n.id = 1000", id=gone)
+        return reread(draft)
+
+    gone = int(edges.source.iloc[0])
+    monkeypatch.setattr(Draft, "reread", replace_and_reread)
+    run = gcm.enrich(driver, "Node")
+    assert {gone} in run.result.communities()
+    assert (run.nodes_missing, nodes(driver)[1000].get("community")) == (1, None)
 
 
 def test_a_night_without_most_edges_is_refused(driver, edges):

@@ -142,4 +142,4 @@ def test_a_node_replaced_in_mid_read_lends_no_edges_to_its_key(driver, monkeypat
     graph = gcm.from_neo4j(driver, "Node", where=where)
     assert graph.nodes == [1, 2, 3, 4]
     assert links(graph) == {"R": edges((2, 3, 1), (3, 4, 1))}
-    assert graph.notes[0] == "1 nodes were deleted or changed key during the read, and have no edges"
+    assert graph.notes[-1] == "1 nodes were deleted or changed key during the read, and have no edges"
