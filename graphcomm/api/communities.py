@@ -12,7 +12,9 @@ import numpy as np
 from graphcomm.api import frames
 from graphcomm.data import storage
 from graphcomm.data.lasting import safe_counter
+from graphcomm.data.memberships import Memberships
 from graphcomm.data.result import VIEWS_IN_SUMMARY, Result
+from graphcomm.data.timeline import timeline
 from graphcomm.data.tree import Tree
 from graphcomm.errors import InputError
 
@@ -55,6 +57,7 @@ class Communities(Result):
         write_views: Iterable[str] | None = None,
         write_scores: bool = True,
         write_levels: bool = False,
+        write_overlap: bool = False,
         names: bool = False,
     ) -> "pd.DataFrame":
         """A row per node: node, community, confidence, modularity and community_in_<view>.
@@ -64,11 +67,38 @@ class Communities(Result):
                 sparse if they have more than 10 million cells.
             write_scores: False leaves out confidence and modularity.
             write_levels: Adds ``community_level_<i>`` for each of `levels`.
+            write_overlap: Adds `community_also`, the list of the node's further communities.
             names: Adds `name`, the display name.
         """
         shown = frames.display_names(self) if names else None
         columns = frames.node_columns(self, write_scores, self.levels if write_levels else (), shown)
+        columns |= frames.overlap_column(self) if write_overlap else {}
         return frames.node_frame(self, columns, write_views)
+
+    @cached_property
+    def cover(self) -> Memberships:
+        """`memberships` as arrays. They are found on first use."""
+        from graphcomm.detection.on_demand import find_memberships
+
+        return find_memberships(self, self.graph) if self.graph else super().cover
+
+    @property
+    def memberships(self) -> "pd.DataFrame":
+        """A row for each node's own community, and then for any further ones: node, community and share.
+
+        A node is also in a community that holds more of its ties than chance explains, in all views or in
+        one. `share` is the part of its ties that it has as a member there.
+        """
+        return frames.membership_frame(self)
+
+    @property
+    def timeline(self) -> "pd.DataFrame":
+        """A row per community and step in time: step, community, size, event and related.
+
+        `event` is "born", "continued", "returned", "split" (from the `related` id), "merged" (with the
+        `related` ids, which it took in) or, with size 0, "ended" (in the `related` id, if it merged).
+        """
+        return timeline(self)
 
     def describe(self, text: Mapping[Hashable, Any] | None = None) -> "pd.DataFrame":
         """A row per community of the tree, indexed by id. docs/python.md explains the columns.
@@ -103,7 +133,8 @@ class Communities(Result):
         """Why `node` is where it is: a row for its own community, and then for each other that it is tied to.
 
         The columns are `own`; the `share` of the node's trusted weight that goes there; the `probability`
-        that it belongs there; its strongest `ties` there; and ``weight_in_<view>``, in the input's weights.
+        that it is the node's own; the node's share in `memberships`, or 0, as `membership`; its strongest
+        `ties` there; and ``weight_in_<view>``, in the input's weights.
         """
         from graphcomm.scores.explanation import explain
 
@@ -153,7 +184,11 @@ class Communities(Result):
         """Store the result, for `graphcomm.load` and thereby for a later run's `previous`."""
         storage.save(
             replace(
-                self, known_tree=self.tree, known_profile=self._profile, known_structure=self.has_structure
+                self,
+                known_tree=self.tree,
+                known_profile=self._profile,
+                known_structure=self.has_structure,
+                known_memberships=self.cover if self.graph else self.known_memberships,
             ),
             path,
         )
@@ -165,7 +200,8 @@ class Communities(Result):
     def plot(self, kind: str = "map") -> Any:
         """One of the report's pictures, as a matplotlib figure to show, change or save.
 
-        `kind` is ``"map"``, ``"weights"``, ``"agreement"``, ``"flows"``, ``"sizes"`` or ``"confidence"``.
+        `kind` is ``"map"``, ``"weights"``, ``"agreement"``, ``"flows"``, ``"sizes"``, ``"confidence"`` or
+        ``"timeline"``.
         """
         from graphcomm.report.figures import draw
         from graphcomm.report.survey import Survey

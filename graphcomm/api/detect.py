@@ -24,6 +24,7 @@ def detect(
     *,
     max_size: int | None = None,
     objective: str = "modularity",
+    steps: bool | str | Iterable[Any] | None = None,
     warm_start: bool = True,
     **method_options: Any,
 ) -> Communities:
@@ -43,6 +44,8 @@ def detect(
         min_size: The nodes of smaller communities are labelled -1.
         max_size: No community of `labels` is larger. The larger ones remain in the tree, as parents.
         objective: "cpm" finds small dense groups. `resolution` is then their least weight per pair.
+        steps: The views that are steps in time, in order. True takes all views, and a pattern such as "20*"
+            those that match, by their values as numbers or dates. Their `view_labels` share one set of ids.
         must_link, cannot_link: Pairs of nodes that must, or must not, share a community.
         previous: An earlier result, or a mapping of node to id. Its ids are carried over.
         warm_start: Whether the search also starts from `previous`, which keeps more nodes where they were.
@@ -66,6 +69,7 @@ def detect(
             "min_size": min_size,
             "max_size": max_size,
             "objective": objective,
+            "steps": steps,
             "must_link": must_link,
             "cannot_link": cannot_link,
             "warm_start": warm_start,

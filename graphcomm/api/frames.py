@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse import csc_array
 
-from graphcomm.data.properties import MAX_DEFAULT_VIEWS, PropertyNames
+from graphcomm.data.properties import MAX_DEFAULT_VIEWS, Column, PropertyNames
 from graphcomm.data.result import Result, ViewPart
 
 if TYPE_CHECKING:
@@ -31,6 +31,16 @@ def node_columns(
     }
 
 
+def overlap_column(result: Result) -> dict[str, np.ndarray]:
+    """For every node, the list of its further communities."""
+    lists, further = (
+        np.fromiter(([] for _ in result.nodes), object),
+        Column.of_lists(*result.cover.further[:2]),
+    )
+    lists[further.nodes] = further.values
+    return {NAMES.also: lists}
+
+
 def display_names(result: Result) -> list[str | None]:
     """Each node's display name, or None."""
     return list(map((result.graph.names if result.graph else {}).get, result.nodes))
@@ -47,10 +57,19 @@ def node_frame(result: Result, columns: dict[str, Any], write_views: Iterable[st
         NAMES.of_view(view): _sparse(parts[view], n_nodes) if is_large else result.view_labels[view]
         for view in views
     }
-    one_kind = set(map(type, result.nodes)) in ({int}, {str})
-    return pd.DataFrame(
-        {"node": pd.Series(result.nodes, dtype=None if one_kind else object), **columns, **of_views}
-    )
+    return pd.DataFrame({"node": _node_ids(result), **columns, **of_views})
+
+
+def membership_frame(result: Result) -> "pd.DataFrame":
+    nodes, communities, shares = result.cover
+    frame = _node_ids(result).iloc[nodes].reset_index(drop=True).to_frame("node")
+    return frame.assign(community=communities, share=shares)
+
+
+def _node_ids(result: Result) -> "pd.Series":
+    import pandas as pd
+
+    return pd.Series(result.nodes, dtype=None if set(map(type, result.nodes)) in ({int}, {str}) else object)
 
 
 def _sparse(part: ViewPart, n_nodes: int) -> Any:

@@ -76,6 +76,10 @@ def detect_options(
     objective: Annotated[
         str | None, Option(metavar="NAME", help="modularity (the default), or cpm for small dense groups.")
     ] = None,
+    steps: Annotated[
+        list[str] | None,
+        Option(metavar="VIEW", help="Steps in time: true for all views, a pattern, or each view in order."),
+    ] = None,
     must_link: Annotated[
         list[str] | None, Option(metavar="A,B", help="Two nodes to keep together. Repeatable.")
     ] = None,
@@ -102,6 +106,7 @@ def detect_options(
         min_size=min_size,
         max_size=max_size,
         objective=objective,
+        steps=_steps(steps),
         must_link=_pairs("--must-link", must_link),
         cannot_link=_pairs("--cannot-link", cannot_link),
         seed=seed,
@@ -123,6 +128,10 @@ def read_options(
     separator: Annotated[str | None, Option(metavar="TEXT", help="Between the members in a cell.")] = None,
     view: Annotated[str | None, Option(metavar="COLUMN", help="The relation; '' for none.")] = None,
     weight: Annotated[str | None, Option(metavar="COLUMN", help="The weight; '' for none.")] = None,
+    time: Annotated[str | None, Option(metavar="COLUMN", help="Timestamps, to make a view per step.")] = None,
+    every: Annotated[
+        str | None, Option(metavar="PERIOD", help="The length of a step: 1h, 1D, 1M, 1Y, or a number.")
+    ] = None,
     format: Annotated[
         str | None,
         Option(metavar="NAME", help="Such as csv, adjlist, pajek, json, wos or bibtex."),
@@ -150,6 +159,8 @@ def read_options(
         separator=separator,
         view=view,
         weight=weight,
+        time=time,
+        every=every,
         format=format,
         header=header,
         delimiter=delimiter,
@@ -160,6 +171,12 @@ def read_options(
         years=None if years is None else _years(years),
         max_group_size=max_group_size,
     )
+
+
+def _steps(texts: list[str] | None) -> bool | str | list[str] | None:
+    if texts and len(texts) == 1:
+        return {"true": True, "false": False}.get(texts[0].lower(), texts[0])
+    return texts or None
 
 
 def _years(text: str) -> range:

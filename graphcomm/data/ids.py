@@ -109,3 +109,8 @@ def as_partition(labels: np.ndarray) -> np.ndarray:
     partition = np.cumsum(~placed, dtype=np.int32) + np.int32(len(distinct) - 1)
     partition[placed] = ranks
     return partition
+
+
+def split_like(joined: np.ndarray, parts: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """`joined`, cut into pieces as long as `parts`."""
+    return np.split(joined, np.cumsum([len(part) for part in parts]))[:-1] if parts else []

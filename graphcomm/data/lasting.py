@@ -13,8 +13,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from graphcomm.data.changes import Changes
-from graphcomm.data.ids import NO_ID, is_gap, ranked
+from graphcomm.data.ids import NO_ID, is_gap, ranked, split_like
 from graphcomm.data.result import Result, ViewLabels, ViewPart
+from graphcomm.data.steps import sharing_ids
 from graphcomm.data.tree import Tree
 from graphcomm.errors import InputError, warn
 
@@ -119,11 +120,12 @@ class EarlierIds:
         """Labels 0, 1, ... to start a search from, and -1 for a node that had no id."""
         return _numbered(self.ids)[1].astype(np.int32)
 
-    def view_start(self, name: str, nodes: np.ndarray) -> np.ndarray | None:
-        """The same for the given nodes of a view, or None if that view had no ids."""
-        if name not in self.views or not len(self.views[name].nodes):
-            return None
-        return _numbered(look_up(*self.views[name], nodes)[1])[1].astype(np.int32)
+    def view_starts(self, nodes: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """The same for the given nodes of each view that had ids, in one numbering."""
+        names = [name for name in nodes if name in self.views and len(self.views[name].nodes)]
+        ids = [look_up(*self.views[name], nodes[name])[1] for name in names]
+        numbered = _numbered(np.concatenate([self.ids[:0], *ids]))[1].astype(np.int32)
+        return dict(zip(names, split_like(numbered, ids), strict=True))
 
 
 def carry_ids(result: AnyResult, earlier: EarlierIds) -> AnyResult:
@@ -142,15 +144,13 @@ def carry_ids(result: AnyResult, earlier: EarlierIds) -> AnyResult:
         tree, next_id = _renamed_tree(tree, labels, earlier.tree, next_id)
 
     renamed = {}
-    for name, part in parts.items():
+    for names in sharing_ids(parts, result.steps):
         if shared:
-            ids, counters[name] = labels[part.nodes], next_id
+            ids, counter = [labels[parts[name].nodes] for name in names], next_id
         else:
-            held = earlier.views.get(name, ViewPart(part.nodes[:0], labels[:0]))
-            ids, counters[name] = _Overlaps(look_up(*held, part.nodes)[1], part.labels).renamed(
-                counters.get(name, 0), held.labels, result.next_view_ids.get(name, 0)
-            )
-        renamed[name] = ViewPart(part.nodes, ids)
+            ids, counter = _renamed_views(result, earlier, names)
+        for name, own in zip(names, ids, strict=True):
+            renamed[name], counters[name] = ViewPart(parts[name].nodes, own), counter
 
     had_id = earlier.ids != NO_ID
     moved = np.flatnonzero(had_id & (labels != earlier.ids))
@@ -174,13 +174,29 @@ def carry_ids(result: AnyResult, earlier: EarlierIds) -> AnyResult:
     return replace(
         result,
         labels=labels,
-        view_labels=ViewLabels(len(labels), renamed),
+        view_labels=ViewLabels(len(labels), {name: renamed[name] for name in parts}),
         next_id=next_id,
         next_view_ids=counters,
         changes=changes,
         known_tree=tree,
         known_profile=None,
+        known_memberships=None,
     )
+
+
+def _renamed_views(result: Result, earlier: EarlierIds, names: Sequence[str]) -> tuple[list[np.ndarray], int]:
+    """The lasting ids of views that share one set of them, and their counter."""
+    parts = [result.view_labels.parts[name] for name in names]
+    held = [earlier.views.get(name, ViewPart(*np.empty((2, 0), np.int64))) for name in names]
+    # The ids of steps that have dropped out are not given out again either.
+    gone = earlier.next_view_ids.keys() - result.view_labels.parts.keys() if names == result.steps else ()
+    counter = max(earlier.next_view_ids.get(name, 0) for name in (*names, *gone))
+    before = np.concatenate([look_up(*ids, part.nodes)[1] for ids, part in zip(held, parts, strict=True)])
+    labels = [part.labels for part in parts]
+    ids, counter = _Overlaps(before, np.concatenate(labels)).renamed(
+        counter, np.concatenate([ids.labels for ids in held]), result.next_view_ids.get(names[0], 0)
+    )
+    return split_like(ids, labels), counter
 
 
 def _main_level(ids: np.ndarray, all_ids: np.ndarray) -> Tree:
@@ -202,8 +218,8 @@ def _renamed_tree(tree: Tree, labels: np.ndarray, earlier: Tree | None, next_id:
         new, old = new[shared.row], old[shared.col]
         jaccard = shared.data / (tree.sizes[new] + earlier.sizes[old] - shared.data)
         pairs = np.lexsort((new, old, -jaccard))[: np.count_nonzero(jaccard >= _LEAST_JACCARD)]
-        heirs = pairs[_heirs(old[pairs], new[pairs])]
-        ids[new[heirs]] = earlier.ids[old[heirs]]
+        pairs = pairs[heirs(old[pairs], new[pairs])]
+        ids[new[pairs]] = earlier.ids[old[pairs]]
     newcomers = np.flatnonzero(ids[:-1] == NO_ID)
     ids[newcomers] = next_id + np.arange(len(newcomers))
     return tree.renamed(ids[:-1]), next_id + len(newcomers)
@@ -229,28 +245,28 @@ class _Overlaps:
         if counter == 0 and (used == NO_ID).all():
             return self.labels, safe_counter(own_counter, self.labels)
         counter = safe_counter(counter, used)
-        heirs = _heirs(self.old, self.new)
+        pairs = heirs(self.old, self.new)
         ids = np.full(self.n_new + 1, NO_ID, np.int64)  # The spare last entry serves the code -1.
-        ids[self.new[heirs]] = self.old_ids[self.old[heirs]]
+        ids[self.new[pairs]] = self.old_ids[self.old[pairs]]
         newcomers = np.flatnonzero(ids[:-1] == NO_ID)
         ids[newcomers] = counter + np.arange(len(newcomers))
         return ids[self.codes], counter + len(newcomers)
 
 
-def _heirs(olds: np.ndarray, news: np.ndarray) -> np.ndarray:
+def heirs(olds: np.ndarray, news: np.ndarray) -> np.ndarray:
     """Which pairs hand an id on: in order, each one whose two communities are both still free."""
-    heirs = (np.bincount(olds)[olds] == 1) & (np.bincount(news)[news] == 1)
-    contested = np.flatnonzero(~heirs)
+    is_heir = (np.bincount(olds)[olds] == 1) & (np.bincount(news)[news] == 1)
+    contested = np.flatnonzero(~is_heir)
     given: set[int] = set()
     named: set[int] = set()
     for pair, old, new in zip(
         contested.tolist(), olds[contested].tolist(), news[contested].tolist(), strict=True
     ):
         if old not in given and new not in named:
-            heirs[pair] = True
+            is_heir[pair] = True
             given.add(old)
             named.add(new)
-    return heirs
+    return is_heir
 
 
 def _shared_favourites(chooser: np.ndarray, chosen: np.ndarray) -> np.ndarray:

@@ -87,6 +87,10 @@ class PropertyNames:
     def confidence(self) -> str:
         return f"{self.community}_confidence"
 
+    @property
+    def also(self) -> str:
+        return f"{self.community}_also"
+
     def of_view(self, view: str) -> str:
         return f"{self.community}_in_{view}"
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from graphcomm.data.changes import Changes
 from graphcomm.data.graph import MultiViewGraph
+from graphcomm.data.memberships import Memberships
 from graphcomm.data.tree import Tree
-from graphcomm.errors import unknown
+from graphcomm.errors import InputError, unknown
 
 VIEWS_IN_SUMMARY = 20
 
@@ -56,6 +57,7 @@ class Result:
         nodes: The node ids, as in the graph. Every per-node array follows this order.
         labels: The consensus community of each node; -1 where it is under `min_size`.
         view_labels: Each view's own partition; -1 where the node is not in the view.
+        steps: The views that are steps in time, in order. They share one set of ids.
         view_weights: The weight that each view had in the consensus, the largest being 1.
         modularity: Of the consensus, on the plain sum of the input views.
         view_modularity: Of each view's own partition, on that view's input weights.
@@ -75,6 +77,7 @@ class Result:
         graph: The graph that was partitioned. A loaded result has none.
         outline: The ever coarser partitions that `max_size` divided, of the linked nodes in canonical order.
         known_tree, known_structure: `tree` and `has_structure`, where they need not be worked out.
+        known_memberships: The same for `memberships`.
         known_profile: The columns of `describe` that need the edges, in a loaded result.
     """
 
@@ -87,6 +90,7 @@ class Result:
     community_modularity: np.ndarray
     confidence: np.ndarray
     resolution: float
+    steps: tuple[str, ...] = ()
     converged: bool = True
     settings: dict[str, Any] = field(default_factory=dict)
     n_jobs: int = -1
@@ -101,6 +105,7 @@ class Result:
     outline: tuple[np.ndarray, ...] = ()
     known_tree: Tree | None = None
     known_profile: dict[str, Any] | None = None
+    known_memberships: Memberships | None = None
     known_structure: bool | None = None
 
     @property
@@ -117,16 +122,26 @@ class Result:
     def n_communities(self) -> int:
         return len(np.unique(self.labels[self.labels != -1]))
 
-    def communities(self, view: str | None = None) -> list[set[Hashable]]:
+    @property
+    def cover(self) -> Memberships:
+        """`memberships` as arrays."""
+        if self.known_memberships is None:
+            raise InputError("this result was saved without memberships; detect again with it as previous")
+        return self.known_memberships
+
+    def communities(self, view: str | None = None, *, overlap: bool = False) -> list[set[Hashable]]:
         """The consensus, or one view's partition, as sets of nodes in the order of their ids.
 
-        Nodes labelled -1 are left out.
+        Nodes labelled -1 are left out. With `overlap`, a node is also in its further communities.
         """
+        if overlap and view is not None:
+            raise InputError("overlap is of the consensus, and not of one view; leave out one of the two")
         if view is not None and str(view) not in self.view_labels.parts:
             raise unknown("view", view, self.view_labels)
         labels = self.labels if view is None else self.view_labels[str(view)]
+        nodes, labels = self.cover[:2] if overlap else (np.arange(len(labels)), labels)
         placed = np.flatnonzero(labels != -1)
         placed = placed[np.argsort(labels[placed], kind="stable")]
-        members = [self.nodes[position] for position in placed.tolist()]
+        members = [self.nodes[position] for position in nodes[placed].tolist()]
         starts = np.unique(labels[placed], return_index=True)[1].tolist()
         return [set(members[a:b]) for a, b in zip(starts, [*starts[1:], len(members)], strict=False)]

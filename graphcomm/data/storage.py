@@ -22,6 +22,7 @@ import numpy as np
 from graphcomm.data.changes import Changes
 from graphcomm.data.ids import NO_ID
 from graphcomm.data.lasting import safe_counter
+from graphcomm.data.memberships import Memberships
 from graphcomm.data.result import Result, ViewLabels, ViewPart
 from graphcomm.data.tree import Tree
 from graphcomm.errors import InputError
@@ -56,6 +57,8 @@ def save(result: Result, path: str | PathLike[str]) -> None:
         "notes": result.notes,
         "tree": result.known_tree and _fields(result.known_tree),
         "profile": result.known_profile,
+        "steps": result.steps,
+        "memberships": result.known_memberships,
         "has_structure": result.known_structure,
         "changes": result.changes
         and _fields(result.changes) | {"trees": list(map(_fields, result.changes.trees or ()))},
@@ -105,6 +108,8 @@ def _result(fields: dict[str, Any]) -> Result:
         own_notes=fields.get("notes", ()),
         known_tree=tree,
         known_profile=fields.get("profile"),
+        steps=fields.get("steps", ()),
+        known_memberships=Memberships(*fields["memberships"]) if fields.get("memberships") else None,
         known_structure=fields["has_structure"],
         **{name: fields[name] for name in _PLAIN},
     )

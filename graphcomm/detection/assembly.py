@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from graphcomm.data.graph import MultiViewGraph
-from graphcomm.data.ids import as_partition, compact, inverse, number_by_size
+from graphcomm.data.ids import as_partition, compact, inverse, number_by_size, split_like
 from graphcomm.data.result import Result, ViewLabels, ViewPart
+from graphcomm.data.steps import step_names
 from graphcomm.detection.options import DetectOptions
 from graphcomm.inference.confidence import find_confidence, has_structure
 from graphcomm.inference.consensus import with_replicates
@@ -41,6 +42,7 @@ def without_edges(
         nodes=graph.nodes,
         labels=labels,
         view_labels=ViewLabels(n_nodes, dict.fromkeys(graph.views, ViewPart(_NOBODY, labels[:0]))),
+        steps=step_names(graph.views, options.steps),
         view_weights=dict.fromkeys(graph.views, 0.0),
         modularity=0.0,
         view_modularity=dict.fromkeys(graph.views, 0.0),
@@ -66,12 +68,15 @@ def assemble(
     partition = as_partition(result.labels)
     linked = partition[problem.positions]
 
+    of_steps = _numbered_steps(problem, solution, options.min_size)
+
     def describe(index: int) -> tuple[ViewPart, Tally, float]:
         view = problem.views[index]
         positions, consensus = problem.positions[view.nodes], tally(view, linked[view.nodes])
         own, modularity = result.labels[positions], consensus.modularity
         if solution.view_labels is not None:
-            own = number_by_size(solution.view_labels[index], options.min_size)
+            own = of_steps.get(index, solution.view_labels[index])
+            own = own if index in of_steps else number_by_size(own, options.min_size)
             modularity = tally(view, as_partition(own)).modularity
         nodes = graph.views[problem.names[index]].nodes
         in_order = own if np.array_equal(positions, nodes) else own[np.argsort(positions)]
@@ -93,6 +98,8 @@ def assemble(
         confidence[is_adrift] = 0
         notes += [f"{is_adrift.sum():,} nodes {why}; their confidence is 0"] * bool(is_adrift.any())
     result.confidence[problem.positions] *= confidence
+    counters = {name: int(part.labels.max(initial=-1)) + 1 for name, part in parts.items()}
+    counters |= dict.fromkeys(result.steps, max(map(counters.__getitem__, result.steps), default=0))
     return replace(
         result,
         view_labels=ViewLabels(len(graph.nodes), parts),
@@ -105,8 +112,19 @@ def assemble(
         known_structure=has_structure(calibration, linked) if calibration.prediction.n_edges else None,
         own_notes=tuple(notes),
         details=solution.details | _exemplars(result, problem, solution),
-        next_view_ids={name: int(part.labels.max(initial=-1)) + 1 for name, part in parts.items()},
+        next_view_ids=counters,
     )
+
+
+def _numbered_steps(problem: Problem, solution: Solution, min_size: int) -> dict[int, np.ndarray]:
+    """The steps' labels by view, numbered together by falling size. `min_size` holds in each step."""
+    if not problem.steps or solution.view_labels is None:
+        return {}
+    found = [solution.view_labels[view] for view in problem.steps]
+    is_kept = np.concatenate([number_by_size(as_partition(labels), min_size) >= 0 for labels in found])
+    labels = np.full(len(is_kept), -1)
+    labels[is_kept] = number_by_size(as_partition(np.concatenate(found)[is_kept]))
+    return dict(zip(problem.steps, split_like(labels, found), strict=True))
 
 
 def _adrift(problem: Problem, calibration: Calibration) -> Iterator[tuple[np.ndarray, str]]:

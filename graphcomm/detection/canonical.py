@@ -3,6 +3,7 @@
 import numpy as np
 
 from graphcomm.data.graph import MultiViewGraph
+from graphcomm.data.steps import step_names
 from graphcomm.detection.options import DetectOptions
 from graphcomm.errors import InputError
 from graphcomm.inference.constraints import Constraints
@@ -24,6 +25,8 @@ def pose(graph: MultiViewGraph, options: DetectOptions, constraints: Constraints
             f"n_communities={count} is more than the {len(linked):,} nodes that have an edge; lower it"
         )
     view_counts, weights = _view_counts(graph, names, options), _given_weights(graph, names, options)
+    index = {name: view for view, name in enumerate(names)}
+    steps = tuple(index[name] for name in step_names(graph.views, options.steps) if name in index)
     if not names:
         return None
     place = np.zeros(len(graph.nodes), np.int32)
@@ -50,6 +53,7 @@ def pose(graph: MultiViewGraph, options: DetectOptions, constraints: Constraints
         max_size=options.max_size,
         view_weights=weights,
         constraints=constraints.among(linked, len(graph.nodes)),
+        steps=steps,
         seed=options.seed,
         parameters=options.parameters(),
     )

@@ -82,6 +82,7 @@ class Fingerprint(BaseModel):
     format_version: int = Field(default=FORMAT_VERSION, le=FORMAT_VERSION)
     settings: str
     scale: str | None = None
+    has_steps: bool = False
     graph: str
     partition: str = ""
     learned: Learned | None = Field(default=None, validation_alias=AliasChoices("learned", "calibration"))
@@ -93,6 +94,7 @@ class Fingerprint(BaseModel):
             scale=_digest(
                 [settings[key] for key in ("n_communities", "resolution", "view_weights", "objective")]
             ),
+            has_steps=bool(problem.steps),
             graph=_digest([problem.names, run_threads(_view_digest, problem.views)]),
         )
 

@@ -3,17 +3,21 @@
 import numpy as np
 
 from graphcomm.data.graph import MultiViewGraph
+from graphcomm.data.ids import NO_ID, as_partition
 from graphcomm.data.lasting import held_ids
+from graphcomm.data.memberships import Memberships
 from graphcomm.data.result import Result, ViewPart
 from graphcomm.detection.canonical import pose
 from graphcomm.detection.options import DetectOptions
 from graphcomm.inference.confidence import has_structure
 from graphcomm.inference.constraints import Constraints
+from graphcomm.inference.overlap import find_overlap
 from graphcomm.inference.prediction import Folds
 from graphcomm.inference.problem import Calibration, Problem
 from graphcomm.inference.resolution import learn_resolution
 from graphcomm.inference.splitting import split_communities
 from graphcomm.kernels.leiden import leiden
+from graphcomm.kernels.network import row_numbers
 from graphcomm.kernels.runtime import threads
 
 
@@ -28,6 +32,26 @@ def find_structure(result: Result) -> bool:
         return has_structure(
             learn_resolution(Calibration(weights, network), folds, rng), result.labels[problem.positions]
         )
+
+
+def find_memberships(result: Result, graph: MultiViewGraph) -> Memberships:
+    """Each node's own community and any further ones, under the result's view weights."""
+    nodes = np.arange(len(result.nodes))
+    ids, shares = result.labels, np.ones(len(nodes))
+    if graph.n_edges:
+        problem, weights = as_solved(result, graph)
+        own = result.labels[problem.positions]
+        labels = as_partition(own)
+        id_of = np.empty(labels.max() + 1, np.int64)
+        id_of[labels] = own
+        with threads(result.n_jobs):
+            found = find_overlap(problem.stack, weights, labels, id_of != NO_ID)
+        unlinked = np.delete(nodes, problem.positions)
+        nodes = np.append(problem.positions[row_numbers(found.indptr)], unlinked)
+        ids, shares = np.append(id_of[found.indices], ids[unlinked]), np.append(found.data, shares[unlinked])
+    order = np.lexsort((-shares, ids != result.labels[nodes], nodes))
+    order = order[result.labels[nodes[order]] != NO_ID]
+    return Memberships(nodes[order], ids[order], (shares / np.bincount(nodes, shares)[nodes])[order])
 
 
 def unborrowed_partitions(result: Result, graph: MultiViewGraph | None) -> dict[str, ViewPart]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Set
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
 from graphcomm.errors import InputError, unknown
 from graphcomm.guards.validation import Count, not_a_flag, validated
@@ -12,6 +12,13 @@ from graphcomm.methods import METHODS
 
 def _text_keys(value: Any) -> Any:
     return {str(key): each for key, each in value.items()} if hasattr(value, "items") else value
+
+
+def _names(value: Any) -> Any:
+    """Views are named by the text of their values, so ``range(2019, 2022)`` names three."""
+    if isinstance(value, Set):
+        raise ValueError("a set has no order; give a list")
+    return value if isinstance(value, str) or not isinstance(value, Iterable) else tuple(map(str, value))
 
 
 def _pairs(value: Any) -> Any:
@@ -48,6 +55,7 @@ class DetectOptions(BaseModel):
     min_size: Count = 1
     max_size: Count | None = None
     objective: Literal["modularity", "cpm"] = "modularity"
+    steps: Annotated[StrictBool | str | tuple[str, ...] | None, BeforeValidator(_names)] = None
     must_link: Pairs = ()
     cannot_link: Pairs = ()
     warm_start: bool = True
@@ -76,6 +84,12 @@ class DetectOptions(BaseModel):
             raise InputError(f"method {parsed.method!r} has no objective; 'cpm' needs 'comlsc' or 'leiden'")
         if parsed.objective == "cpm" and parsed.n_communities is not None:
             raise InputError("objective 'cpm' sets a density and not a count; drop n_communities")
+        if parsed.steps and not method.partitions_views:
+            raise InputError(f"method {parsed.method!r} has no partition per view; steps need 'comlsc'")
+        if parsed.steps and (parsed.objective == "cpm" or isinstance(parsed.n_communities, dict)):
+            raise InputError(
+                "steps share their communities, so take neither 'cpm' nor a count per view; drop it"
+            )
         return parsed
 
     def parameters(self) -> BaseModel:

@@ -9,6 +9,7 @@ import numpy as np
 
 from graphcomm.data.ids import as_partition
 from graphcomm.data.lasting import EarlierIds
+from graphcomm.data.steps import sharing_ids
 from graphcomm.detection.fingerprint import Fingerprint, Learned, partition_digest
 from graphcomm.inference.calibration import calibrate
 from graphcomm.inference.consensus import find_consensus
@@ -35,8 +36,8 @@ def solve_from(
     rng, then = np.random.default_rng(problem.seed), None
     if earlier is not None and method.takes_start and earlier.start()[problem.positions].max() >= 0:
         start = earlier.start()[problem.positions]
-        problem = replace(problem, start=start, view_starts=_view_starts(earlier, problem))
         then = Fingerprint.parse(earlier.fingerprint)
+        problem = replace(problem, start=start, view_starts=_view_starts(earlier, problem, then))
     learned = then.learned if then and then.scale in (now.scale, None) else None
     if then and problem.start is not None and then.matches(now, partition_digest(problem.start)):
         calibration = learned.calibration(problem) if learned else calibrate(problem)
@@ -48,12 +49,16 @@ def solve_from(
     return problem, solution, learned
 
 
-def _view_starts(earlier: EarlierIds, problem: Problem) -> dict[str, np.ndarray]:
-    starts = {
-        name: earlier.view_start(name, problem.positions[view.nodes])
-        for name, view in zip(problem.names, problem.views, strict=True)
+def _view_starts(earlier: EarlierIds, problem: Problem, then: Fingerprint | None) -> dict[str, np.ndarray]:
+    """Views that were partitioned without regard to time are no start for steps."""
+    nodes = {
+        name: problem.positions[view.nodes] for name, view in zip(problem.names, problem.views, strict=True)
     }
-    return {name: start for name, start in starts.items() if start is not None}
+    starts: dict[str, np.ndarray] = {}
+    for names in sharing_ids(nodes, problem.step_names):
+        if names != problem.step_names or not then or then.has_steps:
+            starts |= earlier.view_starts({name: nodes[name] for name in names})
+    return starts
 
 
 def _still_holds(learned: Learned, problem: Problem) -> bool:
@@ -78,15 +83,18 @@ def _as_it_was(
 ) -> Solution:
     """The start is this very problem's solution. The method runs only for what was not stored."""
     assert problem.start is not None
-    labels, stored = as_partition(problem.start), problem.view_starts
+    labels, steps = as_partition(problem.start), set(problem.step_names)
+    # Steps share their labels, so the stored ones serve only all together.
+    stored = {name: as_partition(start) for name, start in problem.view_starts.items() if name not in steps}
+    if steps <= problem.view_starts.keys():
+        stored |= {name: problem.view_starts[name] for name in steps}
     if method.is_consensus and not method.partitions_views:
         return Solution(labels, calibration)
     if method.partitions_views and len(stored) == len(problem.names):
-        return Solution(labels, calibration, [as_partition(stored[name]) for name in problem.names])
+        return Solution(labels, calibration, [stored[name] for name in problem.names])
     solution = method.solve(problem, calibration, rng)
     view_labels = solution.view_labels and [
-        as_partition(stored.get(name, found))
-        for name, found in zip(problem.names, solution.view_labels, strict=True)
+        stored.get(name, found) for name, found in zip(problem.names, solution.view_labels, strict=True)
     ]
     return replace(solution, labels=labels, view_labels=view_labels)
 
@@ -98,7 +106,8 @@ def _learn_anew(
     calibration = calibrate(problem)
     if problem.start is None or not method.is_consensus:
         return method.solve(problem, calibration, rng)
-    cold, start = replace(problem, start=None, view_starts={}), as_partition(problem.start)
+    past = {name: problem.view_starts[name] for name in problem.step_names if name in problem.view_starts}
+    cold, start = replace(problem, start=None, view_starts=past), as_partition(problem.start)
     fresh = find_consensus(cold, calibration, rng)
     network, resolution = calibration.network, fresh.calibration.resolution
     known = np.flatnonzero(problem.start >= 0)

@@ -47,11 +47,13 @@ USUAL = {
         *("type", "kind", "venue", "labele"),
     ),
     "weight": ("weights", "edgeweight", "rweight", "strength", "count", "value"),
+    "time": ("timestamp", "ts", "date", "datetime", "year"),
 }
 # These often hold something else, so one is the view only where no usual name is. The earlier wins.
 LABELS = ("interaction", "sharedinteraction", "edgelabel")
 DISPLAY = ("name", "title", "label")  # of a node, by preference
 _WORDS = {word for words in (*_ENDS, USUAL, *USUAL.values()) for word in words if len(word) > 1}
+_WORDS -= {"time", *USUAL["time"]}  # A time is read only on request, and makes no header.
 _TYPED = r"(?<=\w)\s*([(\[].*|:(float|double|int|long|string|id|label)$)"
 
 
@@ -177,7 +179,7 @@ def recognise(names: Sequence[str], options: ReadOptions, sample: Sample, pairs:
         for i, values in types.items()
         if (are_directions(values) or not values) and not is_relationship_type(names[i])
     ]
-    for role in ("view", "weight"):
+    for role in options.roles:
         if (found := choose(names, role, options, [*roles.values(), *directions])) is not None:
             roles[role] = found
     if options.view is None and (predicates := [i for i, n in enumerate(names) if _stem(n) == "predicate"]):

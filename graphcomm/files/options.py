@@ -1,9 +1,11 @@
 """How to read a file, where the file does not say."""
 
 from collections.abc import Container
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, field_validator
+
+from graphcomm.inputs.periods import checked_every
 
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -22,6 +24,8 @@ class ReadOptions(BaseModel):
     separator: str | None = Field(default=None, min_length=1)
     view: str | None = None
     weight: str | None = None
+    time: str | None = None
+    every: Annotated[float | str | None, BeforeValidator(checked_every)] = None
     header: bool | None = None
     delimiter: str | None = None
     decimal: Literal[".", ","] | None = None
@@ -36,6 +40,16 @@ class ReadOptions(BaseModel):
     def ids(self) -> dict[str, str]:
         """The columns of ids that were asked for, by role."""
         return {role: name for role in ("source", "target", "node", "group") if (name := getattr(self, role))}
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the views are to be steps of time."""
+        return bool(self.time or self.every)
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """What is read besides the ids."""
+        return ("view", "weight", "time") if self.is_timed else ("view", "weight")
 
     @property
     def among_others(self) -> bool:

@@ -18,7 +18,7 @@ from graphcomm.files.bibliographies.venues import check_venues
 from graphcomm.files.formats import FORMATS, format_of
 from graphcomm.files.options import ReadOptions
 from graphcomm.files.rows import Rows
-from graphcomm.files.several import Part, joined, together
+from graphcomm.files.several import Part, in_steps, joined, together
 from graphcomm.files.streams import open_bytes, unpacked_name
 from graphcomm.guards.validation import validated
 
@@ -47,6 +47,8 @@ def read(path: Files, *more: File, **options: Any) -> MultiViewGraph:
         node, group: Instead, the columns of a table of memberships. For a matrix, "rows" and "columns".
         members, separator: Instead, the column with all of a group's members, and what stands between them.
         view, weight: The column or edge attribute of each. ``""`` reads none.
+        time, every: Make a view for each step of time instead: the column or edge attribute of timestamps,
+            unless it has a usual name or the format has one, and a pandas period such as "1D", or a number.
         format: A name such as csv, pajek, adjlist or wos, where the file does not say.
         header: Whether a table's first row names its columns, where that is unclear.
         delimiter, decimal: The character between cells, and the decimal mark, where they are unclear.
@@ -111,7 +113,7 @@ def _read_all(files: list[tuple[str | None, Path]], given: dict[str, Any]) -> li
     pa.default_memory_pool().release_unused()
     if "dblp" not in formats:  # It has checked them while it streamed.
         _check_filters(options, parts)
-    return together(parts)
+    return in_steps(together(parts), options) if options.is_timed else together(parts)
 
 
 def _check_filters(options: ReadOptions, parts: list[Part]) -> None:
@@ -130,7 +132,7 @@ def _check_filters(options: ReadOptions, parts: list[Part]) -> None:
 
 
 def _check_options(options: ReadOptions, formats: list[str]) -> None:
-    taken = {"format", "view", "weight", "decimal", "max_group_size"}.union(
+    taken = {"format", "view", "weight", "decimal", "max_group_size", "time", "every"}.union(
         *(FORMATS[format].options for format in formats)
     )
     for option, value in options:

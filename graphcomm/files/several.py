@@ -12,8 +12,10 @@ from pandas.api.types import is_integer_dtype, union_categoricals
 from graphcomm.data.graph import view_names
 from graphcomm.errors import InputError
 from graphcomm.files.columns import EDGE, MEMBERSHIP
+from graphcomm.files.options import ReadOptions
 from graphcomm.files.rows import UNNAMED_VIEW, Rows
 from graphcomm.files.streams import unpacked_name
+from graphcomm.inputs.periods import added_up, cut
 
 
 class Part(NamedTuple):
@@ -63,6 +65,21 @@ def joined(parts: list[Rows]) -> Rows:
         {node: name for rows in parts for node, name in rows.names.items()},
         tuple(note for rows in parts for note in rows.notes),
     )
+
+
+def in_steps(parts: list[Rows], options: ReadOptions) -> list[Rows]:
+    """The parts that have times as one, with a view for each step. The others stay, as timeless views."""
+    timed = [rows for rows in parts if "time" in rows.table]
+    if not timed:
+        raise InputError(
+            "no time was found to cut into steps; name its column with --time, in a format that has one"
+        )
+    rows = timed[0] if len(timed) == 1 else joined(timed)
+    steps, notes = cut(rows.table["time"], options.every, options.time or "time")
+    table, notes = rows.table.assign(view=steps), notes + added_up(rows.table["view"])
+    if steps.isna().any():
+        rows, table = replace(rows, nodes=list(rows.ids)), table[~steps.isna()]
+    return [replace(rows, table=table, notes=(*rows.notes, *notes)), *(x for x in parts if x not in timed)]
 
 
 def _united(columns: list[pd.Series]) -> pd.Categorical:

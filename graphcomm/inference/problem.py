@@ -33,7 +33,8 @@ class Problem:
         view_weights: Factors on each view's input weights; None to learn them.
         constraints, max_size: The caller enforces them on the consensus that a method returns.
         start: Labels to start from, -1 for a node that has none.
-        view_starts: The same for each view, by the view's own numbering.
+        view_starts: The same for each view, by the view's own numbering. The steps' share their labels.
+        steps: The views that are steps in time, in order.
         parameters: The method's own options.
     """
 
@@ -52,12 +53,17 @@ class Problem:
     view_starts: dict[str, np.ndarray] = field(default_factory=dict)
     objective: Objective = "modularity"
     max_size: int | None = None
+    steps: tuple[int, ...] = ()
     seed: int = 0
     parameters: Any = None
 
     @property
     def n_nodes(self) -> int:
         return len(self.positions)
+
+    @property
+    def step_names(self) -> tuple[str, ...]:
+        return tuple(self.names[view] for view in self.steps)
 
     @property
     def n_edges(self) -> int:
@@ -101,6 +107,7 @@ class Solution:
     Attributes:
         calibration: The one that the method was given, with what it learned itself.
         view_labels: Per view, by the view's own numbering; None where the method has only a consensus.
+            The steps' share their labels, and -1 is a community of its own.
         confidence: None for the planted-partition posterior on the weighted views.
         exemplars: Gives the node that stands for each community.
         details: Passed on to the result as they are.

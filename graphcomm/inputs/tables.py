@@ -15,6 +15,7 @@ from graphcomm.data.ids import canonical_order, has_gap, inverse, is_gap
 from graphcomm.data.view import View
 from graphcomm.data.weights import weight_gaps, weight_notes
 from graphcomm.errors import InputError, unknown
+from graphcomm.inputs.periods import added_up, cut
 
 
 def from_edges(
@@ -26,6 +27,8 @@ def from_edges(
     *,
     nodes: Iterable[Hashable] | None = None,
     name: str = "all",
+    time: Hashable | None = None,
+    every: str | float | None = None,
 ) -> MultiViewGraph:
     """A graph from a table with a row per edge.
 
@@ -39,10 +42,13 @@ def from_edges(
         weight: The column of weights, likewise. A missing one is 1; NaN is an error.
         nodes: Ids to include even if no edge mentions them.
         name: The name of the one view that a table without a view column gives.
+        time, every: Make a view for each step of time instead: the column of timestamps ("time" by default),
+            and the length of a step, as a pandas period such as "1D" or as a number.
     """
-    frame = _as_frame(table, (source, target, view, weight))
+    frame = _as_frame(table, (source, target, view, weight, time))
     ids, (sources, targets) = _positions([_column(frame, source), _column(frame, target)], nodes)
-    return _split(frame, ids, edge_view, sources, targets, view, weight, str(name))
+    views = _view_rows(frame, view, time, every, str(name))
+    return _split(frame, ids, edge_view, sources, targets, weight, *views)
 
 
 def from_affiliations(
@@ -55,6 +61,8 @@ def from_affiliations(
     nodes: Iterable[Hashable] | None = None,
     name: str | None = None,
     max_group_size: int | None = None,
+    time: Hashable | None = None,
+    every: str | float | None = None,
 ) -> MultiViewGraph:
     """A graph from a table with a row per membership, such as an author of a paper.
 
@@ -70,15 +78,17 @@ def from_affiliations(
         nodes: Ids to include even if no row mentions them.
         name: The name of the one view that a table without a view column gives; by default `group`.
         max_group_size: Leave out groups of more members, such as all who gave one company's address.
+        time, every: Make a view for each step of time instead, as in `from_edges`.
     """
-    frame = _as_frame(table, (node, group, view, weight))
+    frame = _as_frame(table, (node, group, view, weight, time))
     ids, (members,) = _positions([_column(frame, node)], nodes)
     groups, values = _codes(_column(frame, group), complete=False)
     large: list[str] = []
     build = partial(
         group_view, max_group_size=max_group_size, notes=large, describe=lambda code: repr(values[code])
     )
-    graph = _split(frame, ids, build, members, groups, view, weight, str(name or group)).with_notes(large)
+    views = _view_rows(frame, view, time, every, str(name or group))
+    graph = _split(frame, ids, build, members, groups, weight, *views).with_notes(large)
     without = np.count_nonzero(groups < 0)
     return graph.with_notes([f"{without:,} rows have no {group!r} and were left out"] if without else [])
 
@@ -121,6 +131,12 @@ def _transposed(table: Any, columns: tuple[Hashable, ...]) -> dict[Hashable, Any
         keys = dict.fromkeys(key for row in rows for key in row.keys())  # noqa: SIM118 (records iterate values)
         return {key: [row.get(key) for row in rows] for key in keys}
     values = list(zip_longest(*rows))
+    if columns[-1] is not None and 2 < len(values) < len(named):  # The time is the last of each row.
+        if len(values) > 3 and named[2:4] == ["view", "weight"]:
+            raise InputError(
+                "the third value of each row may be a weight or a view; pass view=None or weight=None"
+            )
+        named = [*named[: len(values) - 1], columns[-1]]
     if len(values) == 3 and named[2:] == ["view", "weight"] and any(isinstance(x, Real) for x in values[2]):
         raise InputError(
             "the third value of each row may be a weight or a view; "
@@ -199,23 +215,36 @@ def _rows_by_view(views: pd.Series) -> dict[str, np.ndarray]:
     return dict(sorted(zip(view_names(values), rows, strict=True)))
 
 
+def _view_rows(
+    frame: pd.DataFrame, view: Hashable | None, time: Hashable | None, every: str | float | None, name: str
+) -> tuple[dict[str, Any], list[str]]:
+    """The rows of each view, and notes on those that are in none."""
+    views = _optional(frame, view, "view")
+    if time is not None or every is not None:
+        times = _column(frame, "time" if time is None else time)
+        steps, notes = cut(times, every, times.name)
+        rows = split_rows(steps.codes.astype(np.int32) + 1, len(steps.categories) + 1)[1:]
+        return dict(zip(steps.categories, rows, strict=True)), notes + (
+            [] if views is None else added_up(views)
+        )
+    if views is None:
+        return {name: slice(None)}, []
+    parts = _rows_by_view(views)
+    unnamed = len(frame) - sum(map(len, parts.values()))
+    return parts, [f"{unnamed:,} rows have no {view!r} and were left out"] if unnamed else []
+
+
 def _split(
     frame: pd.DataFrame,
     ids: list[Hashable],
     build: Callable[..., View],
     first: np.ndarray,
     second: np.ndarray,
-    view: Hashable | None,
     weight: Hashable | None,
-    name: str,
+    parts: dict[str, Any],
+    notes: list[str],
 ) -> MultiViewGraph:
     """Build each view from its rows. A row whose `second` is -1 is left out."""
-    parts: dict[str, Any] = {name: slice(None)}
-    notes = []
-    if (views := _optional(frame, view, "view")) is not None:
-        parts = _rows_by_view(views)
-        if unnamed := len(frame) - sum(map(len, parts.values())):
-            notes.append(f"{unnamed:,} rows have no {view!r} and were left out")
     if second.min(initial=0) < 0:
         numbers = np.arange(len(frame))
         parts = {name: numbers[rows][second[rows] >= 0] for name, rows in parts.items()}

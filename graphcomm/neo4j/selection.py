@@ -38,7 +38,7 @@ class _ViewSpec(_Strict):
 
     @property
     def is_split(self) -> bool:
-        return getattr(self, "split_by", None) is not None
+        return bool(getattr(self, "split_by", None) or getattr(self, "time", None))
 
     @model_validator(mode="after")
     def _only_needs_a_split(self) -> "_ViewSpec":
@@ -47,10 +47,33 @@ class _ViewSpec(_Strict):
         return self
 
 
-class RelationshipView(_ViewSpec):
-    """``(n)-[r:type]-(m)`` between selected nodes; ``split_by`` and ``weight`` are properties of ``r``."""
+class _TimedSpec(_ViewSpec):
+    """``time`` names what ``split_by`` might, and makes a view for each step of the length ``every``."""
+
+    every: float | str | None = None
+
+    @field_validator("every", mode="before")
+    @classmethod
+    def _is_a_length(cls, every: Any) -> Any:
+        from graphcomm.inputs.periods import checked_every
+
+        return checked_every(every)
+
+    @model_validator(mode="after")
+    def _steps_need_a_time(self) -> "_TimedSpec":
+        time = getattr(self, "time", None)
+        if time and getattr(self, "split_by", None):
+            raise ValueError("`time` and `split_by` both split the view; give one, and narrow it by `where`")
+        if self.every and not time:
+            raise ValueError("`every` is the length of a step, and this view has no `time` to cut into steps")
+        return self
+
+
+class RelationshipView(_TimedSpec):
+    """``(n)-[r:type]-(m)`` between selected nodes; ``split_by``, ``time`` and ``weight`` are of ``r``."""
 
     type: Name
+    time: Name | None = None
     split_by: Name | None = None
     weight: Name | None = "weight"
 
@@ -63,7 +86,7 @@ class Neighbour(_Strict):
     property: Name
 
 
-class SharedNeighbourView(_ViewSpec):
+class SharedNeighbourView(_TimedSpec):
     """Selected nodes that share a node: ``(n)-[r:type]-(via:via)``.
 
     ``split_by`` makes one view per value of a property of ``via``, or of its neighbour. ``group_by`` takes
@@ -74,6 +97,7 @@ class SharedNeighbourView(_ViewSpec):
     type: Name
     via: Name
     split_by: Name | Neighbour | None = None
+    time: Name | Neighbour | None = None
     group_by: Name | Neighbour | None = None
     weight: Name | None = "weight"
     max_group_size: GroupSize | None = None
@@ -94,10 +118,14 @@ class FeatureView(_ViewSpec):
     metric: Literal["auto", "euclidean", "cosine"] = "auto"
 
 
-class CypherView(_ViewSpec):
-    """Rows of ``source, target`` or ``node, group``, as keys, and ``view`` and ``weight`` if wanted."""
+class CypherView(_TimedSpec):
+    """Rows of ``source, target`` or ``node, group``, as keys, and ``view`` and ``weight`` if wanted.
+
+    ``time`` names a further column, which takes the place of ``view``.
+    """
 
     cypher: Name
+    time: Name | None = None
     max_group_size: GroupSize | None = None
 
     @property
@@ -204,4 +232,5 @@ class Selection(Keyed):
         names = [*self.key_by_label.values(), self.display]
         for view in self.views or ():
             names += [getattr(view, field, None) for field in ("features", "weight", "split_by", "group_by")]
+            names += [] if isinstance(view, CypherView) else [getattr(view, "time", None)]
         return {name.property if isinstance(name, Neighbour) else name for name in names if name}

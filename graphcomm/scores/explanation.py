@@ -44,6 +44,9 @@ def explain(result: Result, graph: MultiViewGraph, node: Hashable) -> "pd.DataFr
         strongest.get(tie.community, []).append(display_name(graph, tie.other))
     by_view["view"] = [f"weight_in_{names[view]}" for view in by_view["view"]]
     weights = by_view.pivot_table("weight", "community", "view", "sum", 0.0)
+    held = slice(*np.searchsorted(result.cover.nodes, graph.position(node) + np.arange(2)))
+    shares = dict(zip(result.cover.communities[held], result.cover.shares[held], strict=True))
+    table["membership"] = [shares.get(community, 0.0) for community in table.index]
     return table.assign(ties=list(strongest.values())).join(weights.reindex(table.index, fill_value=0.0))
 
 

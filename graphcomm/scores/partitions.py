@@ -1,6 +1,6 @@
 """How well a partition fits a graph, and how well it matches another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from graphcomm.detection.on_demand import unborrowed_partitions
 from graphcomm.errors import InputError
 from graphcomm.kernels.quality import Tally, tally
 from graphcomm.scores.agreement import mutual_information, view_agreement
+from graphcomm.scores.covers import compare_covers, is_cover
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,9 +87,15 @@ def compare(labels: Any, known: Any) -> dict[str, float]:
     Args:
         labels: A result, a mapping of node to label, a list of sets of nodes, or a label per node.
         known: The classes, in the same forms. If it names nodes, those that it omits are not scored.
+
+    If either is a cover, the one score is ``{"onmi"}``, the overlapping NMI. A cover is a list of sets that
+    overlap, or a table of node and community such as `memberships`. A result then counts with its overlap.
     """
     from sklearn import metrics
 
+    labels, known = (list(x) if isinstance(x, Iterator) else x for x in (labels, known))
+    if is_cover(labels) or is_cover(known):
+        return {"onmi": compare_covers(labels, known)}
     labels = plain_partition(labels)
     named = named_nodes(labels)
     nodes = range(len(labels)) if named is None else named

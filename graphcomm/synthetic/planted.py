@@ -23,11 +23,19 @@ class Planted:
         labels: The group of each node.
         view_labels: The group of each node in each view, which `change` may have altered.
         ends: Each view's sources and targets.
+        second_labels: Where groups overlap, each node's second group, or its first again.
     """
 
     labels: np.ndarray
     view_labels: dict[str, np.ndarray]
     ends: dict[str, tuple[np.ndarray, np.ndarray]]
+    second_labels: np.ndarray | None = None
+
+    @cached_property
+    def cover(self) -> list[set[int]]:
+        """The members of each group."""
+        both = np.array([self.labels, self.labels if self.second_labels is None else self.second_labels])
+        return [set(np.flatnonzero((both == group).any(axis=0)).tolist()) for group in np.unique(both)]
 
     @cached_property
     def graph(self) -> MultiViewGraph:
@@ -79,17 +87,85 @@ def planted_views(
         seed: Decides the draw.
     """
     rng = np.random.default_rng(seed)
-    drawn = np.exp(rng.uniform(np.log(sizes[0]), np.log(sizes[1]), n_nodes // sizes[0] + 1)).round()
-    labels = rng.permutation(np.searchsorted(np.cumsum(drawn), np.arange(n_nodes), "right")).astype(np.int32)
-    activity = np.minimum(1 + rng.pareto(2.5, n_nodes), 30)
+    labels, activity = _draw_nodes(rng, n_nodes, sizes)
     view_labels, ends = {}, {}
     for index, (mix, mean_degree) in enumerate(np.broadcast(mixing, degree)):
-        groups = np.where(rng.random(n_nodes) < change, labels[rng.integers(n_nodes, size=n_nodes)], labels)
-        present = np.flatnonzero(rng.random(n_nodes) < coverage).astype(np.int32)
-        present = present[np.argsort(groups[present], kind="stable")]
-        source, target = _draw_edges(rng, groups[present], activity[present], mix, mean_degree)
-        view_labels[f"v{index}"], ends[f"v{index}"] = groups, (present[source], present[target])
+        view_labels[f"v{index}"] = groups = _moved(rng, labels, change)
+        ends[f"v{index}"] = _draw_view(rng, groups, activity, mix, mean_degree, coverage)
     return Planted(labels, view_labels, ends)
+
+
+def planted_overlap(
+    n_nodes: int,
+    share: float = 0.1,
+    mixing: Sequence[float] = (0.2, 0.2, 0.2),
+    *,
+    degree: float = 5,
+    sizes: tuple[int, int] = (20, 200),
+    seed: int = 0,
+) -> Planted:
+    """Like `planted_views`, but a `share` of the nodes is also in a random node's group.
+
+    `degree` is per membership and view. The result's `cover` has the groups.
+    """
+    rng = np.random.default_rng(seed)
+    labels, activity = _draw_nodes(rng, n_nodes, sizes)
+    second = _moved(rng, labels, share)
+    member = np.append(np.arange(n_nodes), np.flatnonzero(second != labels))
+    groups, ends = np.append(labels, second[second != labels]), {}
+    for index, mix in enumerate(mixing):
+        source, target = member[np.array(_draw_view(rng, groups, activity[member], mix, degree, 1.0))]
+        ends[f"v{index}"] = source[source != target], target[source != target]
+    return Planted(labels, dict.fromkeys(ends, labels), ends, second)
+
+
+def planted_steps(
+    n_nodes: int,
+    moves: Sequence[float] = (0.03,) * 9,
+    mixing: float = 0.3,
+    *,
+    degree: float = 6,
+    coverage: float = 1.0,
+    sizes: tuple[int, int] = (20, 200),
+    seed: int = 0,
+) -> Planted:
+    """Like `planted_views`, but the views are steps in time, and `labels` are the groups of the first.
+
+    `moves` has, for each further step, the probability that a node moves to a random node's group.
+    """
+    rng = np.random.default_rng(seed)
+    labels, activity = _draw_nodes(rng, n_nodes, sizes)
+    groups, view_labels, ends = labels, {}, {}
+    for index, share in enumerate([0.0, *moves]):
+        view_labels[f"v{index}"] = groups = _moved(rng, groups, share)
+        ends[f"v{index}"] = _draw_view(rng, groups, activity, mixing, degree, coverage)
+    return Planted(labels, view_labels, ends)
+
+
+def _draw_nodes(rng: np.random.Generator, n_nodes: int, sizes: tuple[int, int]) -> tuple[np.ndarray, ...]:
+    """Each node's group and activity."""
+    drawn = np.exp(rng.uniform(np.log(sizes[0]), np.log(sizes[1]), n_nodes // sizes[0] + 1)).round()
+    labels = rng.permutation(np.searchsorted(np.cumsum(drawn), np.arange(n_nodes), "right")).astype(np.int32)
+    return labels, np.minimum(1 + rng.pareto(2.5, n_nodes), 30)
+
+
+def _moved(rng: np.random.Generator, labels: np.ndarray, share: float) -> np.ndarray:
+    n_nodes = len(labels)
+    return np.where(rng.random(n_nodes) < share, labels[rng.integers(n_nodes, size=n_nodes)], labels)
+
+
+def _draw_view(
+    rng: np.random.Generator,
+    groups: np.ndarray,
+    activity: np.ndarray,
+    mixing: float,
+    degree: float,
+    coverage: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    present = np.flatnonzero(rng.random(len(groups)) < coverage).astype(np.int32)
+    present = present[np.argsort(groups[present], kind="stable")]
+    source, target = _draw_edges(rng, groups[present], activity[present], mixing, degree)
+    return present[source], present[target]
 
 
 def _draw_edges(

@@ -106,7 +106,7 @@ def test_a_missing_folder_is_a_clear_error(result, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"timeline"}))
 def test_each_plot_saves_and_leaves_matplotlib_as_it_was(awkward, kind, tmp_path):
     views = {
         name: ViewPart(nodes, nodes // (4 + len(name)))

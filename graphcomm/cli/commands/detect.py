@@ -46,6 +46,9 @@ def detect(
     write_scores: Annotated[
         bool, Option("--write-scores/--no-write-scores", help="Write confidence and modularity.")
     ] = True,
+    write_overlap: Annotated[
+        bool, Option("--write-overlap", help="Add community_also: each node's further communities.")
+    ] = False,
     write_levels: Annotated[
         bool, Option("--write-levels", help="Give each level of the tree a column.")
     ] = False,
@@ -101,7 +104,12 @@ def detect(
     result = result.with_tree() if write_levels or describe else result
     detected = time.perf_counter()
 
-    shown: dict[str, Any] = {"write_views": views, "write_scores": write_scores, "write_levels": write_levels}
+    shown: dict[str, Any] = {
+        "write_views": views,
+        "write_scores": write_scores,
+        "write_levels": write_levels,
+        "write_overlap": write_overlap,
+    }
     if printing:
         writing.write_csv(outputs.Output(result, **shown), sys.stdout.buffer)
     writers = {

@@ -92,8 +92,9 @@ def read_records(path: Path, names: Sequence[str], records: Iterable[Record], op
         shown.update((member, name) for member, name in members.items() if name and member not in shown)
         group = group or _key(record, fields["key"], title, [venue, date, *members]) or f"{path}:{number}"
         view = (year or "") if fields["view"] == fields["year"] else view
+        time = _text(record, fields["time"]) if fields["time"] else year
         for member in members:
-            collector.add(number, member, group, view or None, year)
+            collector.add(number, member, group, view or None, time or None)
     held = {"members": fields["ids"] + fields["names"], "view": fields["view"]}
     read = {role: found[0] for role, found in held.items() if found}
     notes = columns.describe(path, read, (), "field")
@@ -123,6 +124,10 @@ def _chosen_fields(names: Sequence[str], options: ReadOptions) -> dict[str, list
         raise InputError(
             "members that share a cell have no weights; leave out --weight, or give each member a row"
         )
+    is_named = options.time not in (None, "", "year") or (options.is_timed and not fields["year"])
+    fields["time"] = [
+        names[at] for at in [columns.choose(names, "time", options) if is_named else None] if at is not None
+    ]
     for role in ("group", "view"):
         wanted = getattr(options, role)
         if role == "view" and (wanted in ("venue", "year") or wanted is None) and fields[wanted or "venue"]:

@@ -31,7 +31,7 @@ def read_items(
     chosen: dict[str, str] = {}
     while True:
         nodes: dict[str, str] = {}
-        collector = Collector(path, ("source", "target", "view", "weight"), unit)
+        collector = Collector(path, ("source", "target", *options.roles), unit)
         for line, ids, values in items():
             if len(ids) == 1:
                 if not ids[0]:
@@ -48,14 +48,14 @@ def read_items(
                 earlier, chosen = chosen, _choose(path, list(seen), options, final=False)
                 if not earlier.items() <= chosen.items():
                     break
-            view, weight = (values.get(chosen.get(role, CHANGING), "").strip() for role in ("view", "weight"))
-            if CHANGING in (view, weight):
-                role = "view" if view == CHANGING else "weight"
+            cells = [values.get(chosen.get(role, CHANGING), "").strip() or None for role in options.roles]
+            if CHANGING in cells:
+                role = options.roles[cells.index(CHANGING)]
                 raise InputError(
                     f"{path}, {unit} {line}: this edge's {role} changes over time; export one period, "
                     f"or pass --{role} '' to read none"
                 )
-            collector.add(line, ids[0] or None, ids[1] or None, view or UNNAMED_VIEW, weight or None)
+            collector.add(line, ids[0] or None, ids[1] or None, cells[0] or UNNAMED_VIEW, *cells[1:])
         else:
             break
     chosen = _choose(path, list(seen), options, final=True)
@@ -70,7 +70,7 @@ def _choose(path: Path, names: list[str], options: ReadOptions, *, final: bool) 
     with naming(path):
         if len(names) > MAX_ATTRIBUTES:
             raise InputError(f"its edges have more than {MAX_ATTRIBUTES:,} attributes, which is the limit")
-        for role in ("view", "weight"):
+        for role in options.roles:
             wanted = getattr(options, role)
             awaited = wanted and not final and columns.position(names, wanted) is None
             if not awaited and (found := columns.choose(names, role, options)) is not None:

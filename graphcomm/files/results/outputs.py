@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from graphcomm.api.communities import Communities
-from graphcomm.api.frames import NAMES, display_names, node_columns
+from graphcomm.api.frames import NAMES, display_names, node_columns, overlap_column
 from graphcomm.data.properties import MAX_DEFAULT_VIEWS, run_totals
 from graphcomm.errors import InputError, warn
 
@@ -36,6 +36,7 @@ class Output:
     write_views: Iterable[str] | None = None
     write_scores: bool = True
     write_levels: bool = False
+    write_overlap: bool = False
 
     @cached_property
     def ids(self) -> list[str]:
@@ -54,12 +55,13 @@ class Output:
 
     @cached_property
     def numbers(self) -> dict[str, np.ndarray]:
-        """The numeric columns of `Communities.to_frame`, for the chosen views."""
+        """The columns of ids and scores of `Communities.to_frame`, for the chosen views."""
         result = self.result
         views = NAMES.chosen_views(result.view_labels, self.write_views)
         if self.write_views is None and len(result.view_labels) > MAX_DEFAULT_VIEWS:
             warn(f"Past {MAX_DEFAULT_VIEWS} views, only those in write_views (--write-view) get a column")
         columns = node_columns(result, self.write_scores, result.levels if self.write_levels else ())
+        columns |= overlap_column(result) if self.write_overlap else {}
         return columns | {NAMES.of_view(view): result.view_labels[view] for view in views}
 
     @cached_property

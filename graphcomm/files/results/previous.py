@@ -94,7 +94,7 @@ def read_output(path: Path, write_scores: bool = True) -> EarlierOutput:
         next_id = int(_ids(path, COUNTER, table.pop(COUNTER)).max(initial=0))
         views = [view for c in ids if (view := NAMES.view_of(c)) is not None]
         totals = {"next_id": next_id, "next_view_ids": dict.fromkeys(views, next_id)}
-    others = table.keys() - ids.keys() - {"node", "name", "label"}
+    others = table.keys() - ids.keys() - {"node", "name", "label", NAMES.also}
     # Just node and community is most likely a table of the user's own.
     replaceable = others == set(SCORES) or (not others and (len(ids) > 1 or not write_scores))
     return EarlierOutput(path, nodes, ids, totals, replaceable, _tree(path, ids, totals))

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from graphcomm.api.communities import Communities
-from graphcomm.api.frames import SCORES
+from graphcomm.api.frames import NAMES, SCORES
 from graphcomm.errors import InputError
 from graphcomm.files.results.descriptions import DESCRIBERS
 from graphcomm.files.results.outputs import Output, defused
@@ -24,6 +24,8 @@ from graphcomm.files.results.xml_writing import write_gexf, write_graphml
 from graphcomm.files.rows import BATCH_ROWS
 from graphcomm.guards.atomic import replacing
 from graphcomm.guards.destinations import check_destinations
+
+_IDS = pa.list_(pa.int64())
 
 
 def write(
@@ -33,6 +35,7 @@ def write(
     write_views: Iterable[str] | None = None,
     write_scores: bool = True,
     write_levels: bool = False,
+    write_overlap: bool = False,
     describe: str | PathLike[str] | None = None,
     text: Mapping[Hashable, Any] | None = None,
 ) -> None:
@@ -46,6 +49,7 @@ def write(
         write_views: The views that get a column. By default all do, up to 64 views.
         write_scores: False leaves out confidence and modularity.
         write_levels: Adds ``community_level_<i>`` for each of ``result.levels``.
+        write_overlap: Adds `community_also`, the node's further communities: a list, or ids between spaces.
         describe: A file for ``result.describe(text)``, a row per community, as CSV, TSV, Parquet or JSON.
         text: A mapping of node to text, for that table's keywords.
     """
@@ -65,7 +69,9 @@ def write(
         describer = DESCRIBERS[output_format(describe, DESCRIBERS)]
         _replace(describe, partial(describer, result.describe(text).reset_index()))
     if path and writer:
-        _replace(path, partial(writer, Output(result, write_views, write_scores, write_levels)))
+        _replace(
+            path, partial(writer, Output(result, write_views, write_scores, write_levels, write_overlap))
+        )
 
 
 def _replace(path: Path, writer: Callable[[Any], None]) -> None:
@@ -88,7 +94,7 @@ def output_format(path: Path, formats: Iterable[str] = ()) -> str:
 
 
 def _table(output: Output, ids: Any, numbers: dict[str, Any], text: Callable[[str], str] = str) -> pa.Table:
-    columns = list(numbers.items())
+    columns = [(name, pa.array(x, _IDS) if x.dtype == object else x) for name, x in numbers.items()]
     if output.names:
         names = pa.array([name and text(name) for name in output.names], pa.string())
         columns.insert(1 + len(SCORES) * output.write_scores, ("name", names))
@@ -99,6 +105,9 @@ def write_csv(output: Output, stream: IO[bytes], delimiter: str = ",") -> None:
     table = _table(
         output, pa.array(map(defused, output.ids), pa.string()), output.numbers_with_counter, defused
     )
+    if NAMES.also in table.column_names:
+        spelt = pc.binary_join(table[NAMES.also].cast(pa.list_(pa.string())), " ")
+        table = table.set_column(table.column_names.index(NAMES.also), NAMES.also, spelt)
     header = io.StringIO()
     csv.writer(header, delimiter=delimiter).writerow(table.column_names)
     stream.write(f"{header.getvalue().removesuffix(csv.excel.lineterminator)}\n".encode())

@@ -89,6 +89,10 @@ def _legal(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)
 
 
+def _spelt(value: Any) -> str:
+    return " ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
 class _Drawing:
     """The nodes and edges to write, as text that XML can hold."""
 
@@ -103,7 +107,7 @@ class _Drawing:
         self._views = output.result.graph.views
         self._ids = output.ids
         self.attributes = [
-            (_legal(name), "double" if values.dtype.kind == "f" else "long")
+            (_legal(name), {"f": "double", "O": "string"}.get(values.dtype.kind, "long"))
             for name, values in output.numbers_with_counter.items()
         ]
         self._group_prefix = "group:"
@@ -120,7 +124,7 @@ class _Drawing:
                 yield (
                     node,
                     _legal(name) if name else node,
-                    ((key, str(value)) for key, value in enumerate(row) if value != -1),
+                    ((key, _spelt(value)) for key, value in enumerate(row) if value not in (-1, [])),
                 )
         for name, view in self._views.items():
             for hub in self._hubs(name, view).values():

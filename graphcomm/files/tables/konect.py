@@ -34,7 +34,9 @@ def read_konect(path: Path, options: ReadOptions) -> Rows:
         )
         if roles is None:
             raise InputError("name both columns of ids by number, 1 and 2")
-        return Layout(names, roles | ({"time": 3} if len(names) > 3 else {}), first, has_header=False)
+        return Layout(
+            names, roles | ({"time": roles.get("time", 3)} if len(names) > 3 else {}), first, has_header=False
+        )
 
     rows = read_delimited(path, options, layout)
     counts = re.fullmatch(r"(\d{1,18})\s+(\d{1,18})\s+(\d{1,18})", sizes)

@@ -44,7 +44,7 @@ def sure_roles(rows: Sample, width: int, options: ReadOptions, layers: bool | No
     `layers` is whether a layer is known to come first, or None where that is only the custom.
     """
     names = [str(number + 1) for number in range(width)]
-    chosen = {role: columns.choose(names, role, options) for role in ("view", "weight")}
+    chosen = {role: columns.choose(names, role, options) for role in options.roles}
     asked = {role: at for role, at in chosen.items() if at is not None}
     free = [at for at in range(width) if at not in asked.values()]
     if len(free) == 2:

@@ -13,8 +13,10 @@ from graphcomm.inference.prediction import Folds
 from graphcomm.inference.problem import Calibration, Problem, Solution
 from graphcomm.inference.splitting import INERTIA
 from graphcomm.inference.weights import fit_views
+from graphcomm.kernels.stack import Stack
 from graphcomm.methods.comlsc.node_layers import NodeLayers, joined
 from graphcomm.methods.comlsc.selection import NO_TRUST, promote
+from graphcomm.methods.comlsc.steps import partition_steps
 from graphcomm.methods.comlsc.trust import by_name, find_trust, from_names
 from graphcomm.methods.comlsc.views import ViewTask, ViewTasks, partition_views
 
@@ -49,7 +51,32 @@ def solve(problem: Problem, calibration: Calibration, rng: np.random.Generator) 
     if is_consensus and problem.view_counts.get(problem.names[0]) == problem.n_communities:
         return consensus
     logger.info("Partitioning each of %s views", f"{len(problem.views):,}")
-    tasks, trust = _tasks(problem, consensus.calibration), NO_TRUST
+    return (_with_steps if problem.steps else _with_views)(problem, consensus, rng)
+
+
+def _with_steps(problem: Problem, consensus: Solution, rng: np.random.Generator) -> Solution:
+    """The timeless views learn from each other as ever, and then inform the steps."""
+    timeless, labels = sorted(set(range(len(problem.views))) - set(problem.steps)), {}
+    learned = consensus.calibration
+    if timeless:
+        rest = replace(
+            problem,
+            names=[problem.names[view] for view in timeless],
+            views=[problem.views[view] for view in timeless],
+            stack=Stack.of(problem.n_nodes, [problem.stack.views[view] for view in timeless]),
+        )
+        found = _with_views(
+            rest, replace(consensus, calibration=replace(learned, weights=learned.weights[timeless])), rng
+        )
+        learned = replace(found.calibration, weights=learned.weights)
+        labels = dict(zip(timeless, found.view_labels or (), strict=True))
+    labels |= partition_steps(problem, consensus, labels, rng)
+    return replace(consensus, calibration=learned, view_labels=[labels[view] for view in sorted(labels)])
+
+
+def _with_views(problem: Problem, consensus: Solution, rng: np.random.Generator) -> Solution:
+    options, calibration = problem.parameters, consensus.calibration
+    tasks, trust = _tasks(problem, calibration), NO_TRUST
     if not options.borrow or not options.passes:
         tasks = _plain_loop(problem, tasks)
     elif len(_labels(tasks)) == len(tasks) and calibration.trust.keys() >= set(problem.names):

@@ -88,10 +88,10 @@ def _carry_out(
         tasks = [_into_count(networks[0], tasks[0], count, rng)]
     else:
         tasks = _by_modularity(networks, tasks, rng)
-    return dict(zip(batch, map(partial(_honoured, rng=rng), networks, tasks), strict=True))
+    return dict(zip(batch, map(partial(honoured, rng=rng), networks, tasks), strict=True))
 
 
-def _honoured(network: Network, task: ViewTask, rng: np.random.Generator) -> ViewTask:
+def honoured(network: Network, task: ViewTask, rng: np.random.Generator) -> ViewTask:
     if not task.constraints or task.labels is None:
         return task
     # Must-links may leave a view fewer separate nodes than the count of the consensus.

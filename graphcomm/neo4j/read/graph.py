@@ -58,6 +58,8 @@ def from_neo4j(
               venue. If venues are nodes, split by ``{"type": "IN", "label": "Venue", "property": "name"}``.
             - ``{"type": "WROTE", "via": "Paper", "group_by": "venue"}``: nodes that share a venue, each
               weighted by their papers there.
+            - ``{"type": "CALLED", "time": "at", "every": "1D"}``: a view per day. `time` names what
+              ``split_by`` might, or a column of a Cypher view.
             - ``{"group_by": "phone"}``: nodes that share the value of a property of their own.
             - ``{"features": "embedding"}``: nearest neighbours by a list of numbers.
             - ``{"cypher": "..."}``: rows of ``source, target`` or ``node, group``, as keys, with ``view`` and

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphcomm.neo4j.catalog import Catalog, node, relationship, type_of
-from graphcomm.neo4j.nodes import integers, property_of, scan_nodes
+from graphcomm.neo4j.nodes import integers, objects, property_of, scan_nodes
 from graphcomm.neo4j.pages import Page, by_count, by_degree, sliced
 from graphcomm.neo4j.queries import Cypher, condition, query
 from graphcomm.neo4j.read.rows import Links, as_weights
@@ -42,7 +42,7 @@ def expected_rows(source: Source, spec: LinkView) -> int:
     rows = stored_rows(catalog, source.labels, spec.type, via)
     if spec.weight not in (None, "weight"):
         catalog.require_property(str(spec.weight), relationship(spec.type))
-    for value in filter(None, (spec.split_by, getattr(spec, "group_by", None))):
+    for value in filter(None, (spec.split_by, spec.time, getattr(spec, "group_by", None))):
         if isinstance(value, Neighbour):
             stored_rows(catalog, [str(via)], value.type, value.label)
             catalog.require_property(value.property, node(value.label))
@@ -75,9 +75,9 @@ def read_relationships(source: Source, spec: RelationshipView) -> list[Links]:
     is_scan = True
 
     def text(page: Page, **places: str) -> Cypher:
-        return query(
-            "read/scan_relationships" if is_scan else "read/expand_relationships", **shared, **places
-        )
+        file = "read/scan_relationships" if is_scan else "read/expand_relationships"
+        timed = {"groupings": _times(property_of(spec.time, "r"))} if spec.time else {}
+        return query(file, **shared | timed, **places)
 
     def plan(page_rows: int) -> list[Page]:
         nonlocal is_scan
@@ -121,7 +121,7 @@ def read_memberships(source: Source, spec: SharedNeighbourView) -> list[Links]:
     """Expand from the shared nodes, whose internal ids serve as the groups' codes."""
     values: dict[str, Cypher] = {"view": _NULL, "group": _NULL}
     neighbours, groupings = "", ""
-    for column, value in (("view", spec.split_by), ("group", spec.group_by)):
+    for column, value in (("view", spec.split_by or spec.time), ("group", spec.group_by)):
         if isinstance(value, Neighbour):
             variable = Cypher(f"{column}_node")
             neighbours += (
@@ -131,7 +131,8 @@ def read_memberships(source: Source, spec: SharedNeighbourView) -> list[Links]:
         elif value:
             values[column] = property_of(value, "via")
         if value:
-            groupings += f", page_{column} AS {column}"
+            is_time = column == "view" and spec.time
+            groupings += _times("page_view") if is_time else f", page_{column} AS {column}"
     clauses = {"neighbours": Cypher(neighbours), "groupings": Cypher(groupings), **values}
     shared = _shared_nodes(source, spec)
 
@@ -178,7 +179,8 @@ def _read(
                 continue
             first, second = source.nodes.positions(integers(record["first"])), integers(record["second"])
             second = second if grouped else source.nodes.positions(second)
-            rows = Links(first, second, as_weights(record["weight"]), grouped, value)
+            time = objects(record["time"]) if spec.time else None
+            rows = Links(first, second, as_weights(record["weight"]), grouped, value, time=time)
             outside = second[(first < 0) != (second < 0)]
             runs.append(_Run(rows.selected(), as_value(record.get("group")), outside))
         sizes.append(sum(len(run.rows) for run in runs))
@@ -188,9 +190,19 @@ def _read(
     return [run for page in source.pager.map(read, plan, _WIDTH) for run in page]
 
 
+def _times(time: str) -> Cypher:
+    """The column of timestamps, with empty text for none, since collect() drops nulls.
+
+    Temporal values come as text, which the driver decodes far faster, and without the name of their zone.
+    """
+    text = f"split(toString({time}), '[')[0]"
+    is_temporal = f"{time} IS :: DATE | LOCAL DATETIME | ZONED DATETIME"
+    return Cypher(f", collect(coalesce(CASE WHEN {is_temporal} THEN {text} ELSE {time} END, '')) AS time")
+
+
 def _only(spec: LinkView, view: str) -> Cypher:
     """The server leaves out what it can tell by its text. Rows without a value pass, to be counted."""
-    if spec.only is None:
+    if spec.only is None or spec.time:
         return Cypher("true")
     plain = f"{view} IS :: STRING NOT NULL | INTEGER NOT NULL"
     return Cypher(f"(NOT ({plain}) OR {view} = '' OR toStringOrNull({view}) IN $page_only)")

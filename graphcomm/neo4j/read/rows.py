@@ -18,6 +18,7 @@ class Links:
 
     A position of -1 is a node outside the selection. `weight` is None where no row has one. `value` is the
     rows' value of ``split_by``. `groups` gives each value's code, unless the codes are internal ids.
+    `time` has each row's timestamp, until the rows are cut into steps.
     """
 
     first: np.ndarray
@@ -26,6 +27,7 @@ class Links:
     grouped: bool
     value: Any = None
     groups: Mapping[Hashable, int] | None = None
+    time: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.first)
@@ -34,7 +36,8 @@ class Links:
         weight = None if self.weight is None else self.weight[rows]
         if weight is not None and weight.dtype == object:  # The gaps, or the weights, may have gone.
             weight = as_weights(weight.tolist())
-        return replace(self, first=self.first[rows], second=self.second[rows], weight=weight)
+        time = None if self.time is None else self.time[rows]
+        return replace(self, first=self.first[rows], second=self.second[rows], weight=weight, time=time)
 
     def selected(self) -> "Links":
         """The rows whose nodes are all in the selection."""
@@ -77,6 +80,7 @@ def joined(parts: Sequence[Links], weighted: bool) -> Links:
         first=_concatenated([part.first for part in parts]),
         second=_concatenated([part.second for part in parts]),
         weight=_concatenated(weights) if weighted else None,
+        time=None,
     )
 
 

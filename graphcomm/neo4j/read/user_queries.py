@@ -10,11 +10,11 @@ import neo4j
 import numpy as np
 
 from graphcomm.data.build import split_rows
-from graphcomm.errors import InputError
+from graphcomm.errors import InputError, unknown
 from graphcomm.neo4j import pages
 from graphcomm.neo4j.connection import Connection, QueryError, TransactionTooLargeError, has_fallback
-from graphcomm.neo4j.nodes import hashable
-from graphcomm.neo4j.queries import Cypher, condition, query
+from graphcomm.neo4j.nodes import hashable, objects
+from graphcomm.neo4j.queries import Cypher, condition, query, quote
 from graphcomm.neo4j.read.rows import Links, as_weights
 from graphcomm.neo4j.read.source import Source
 from graphcomm.neo4j.read.values import Only, as_value, coded
@@ -56,14 +56,17 @@ def columns_of(connection: Connection, spec: CypherView, parameters: Mapping[str
     """Check a Cypher view, and return its two ends and whichever of ``view`` and ``weight`` it has."""
     columns = require_read_only(connection, spec.cypher, parameters, "a Cypher view")
     ends = next((pair for pair in _ENDS if set(pair) <= set(columns)), ())
-    if not ends or not set(columns) <= {*ends, "view", "weight"}:
+    split = spec.time or "view"
+    if spec.time and spec.time not in columns:
+        raise unknown("column of the Cypher view for `time`", spec.time, columns)
+    if not ends or not set(columns) <= {*ends, split, "weight"}:
         raise InputError(
-            f"a Cypher view returns the columns source and target, or node and group, and may add view and "
-            f"weight; this one returns {', '.join(columns) or 'nothing'}, so name them with AS"
+            f"a Cypher view returns the columns source and target, or node and group, and may add {split} "
+            f"and weight; this one returns {', '.join(columns) or 'nothing'}, so name them with AS"
         )
-    if spec.only is not None and "view" not in columns:
+    if spec.only is not None and split not in columns:
         raise InputError("`only` lists the values of the column `view` to keep, and the Cypher view has none")
-    columns = [*ends, *(column for column in ("view", "weight") if column in columns)]
+    columns = [*ends, *(column for column in (split, "weight") if column in columns)]
     # As a subquery it can hold no command either, such as TERMINATE TRANSACTIONS, which counts as a read.
     require_read_only(connection, _wrapped("read/user_stream", spec, columns), parameters, "a Cypher view")
     return columns
@@ -78,7 +81,8 @@ def read_cypher(source: Source, spec: CypherView, columns: list[str]) -> list[Li
         found: list[Links] = []
         groups: dict[Any, int] = {}
         while batch := list(islice(records, _BATCH_ROWS)):
-            found += _as_rows(dict(zip(columns, zip(*batch, strict=True), strict=True)), position, groups)
+            table = dict(zip(columns, zip(*batch, strict=True), strict=True))
+            found += _as_rows(table, objects(table.pop(spec.time)) if spec.time else None, position, groups)
             source.tally(spec, sum(map(len, found)))
         return found
 
@@ -109,11 +113,13 @@ def read_cypher(source: Source, spec: CypherView, columns: list[str]) -> list[Li
 def _wrapped(file: str, spec: CypherView, columns: list[str]) -> str:
     options = _OPTIONS.match(spec.cypher)[0]  # type: ignore[index]  # It matches the empty text too.
     rows = Cypher(spec.cypher.removeprefix(options).rstrip().removesuffix(";"))
-    return options + query(file, rows=rows, where=condition(spec.where), columns=Cypher(", ".join(columns)))
+    return options + query(
+        file, rows=rows, where=condition(spec.where), columns=Cypher(", ".join(map(quote, columns)))
+    )
 
 
 def _as_rows(
-    table: dict[str, Sequence[Any]], position: dict[Any, int], groups: dict[Any, int]
+    table: dict[str, Any], time: np.ndarray | None, position: dict[Any, int], groups: dict[Any, int]
 ) -> list[Links]:
     """A batch of rows as positions and group codes, split by view."""
 
@@ -132,6 +138,6 @@ def _as_rows(
         raise InputError(f"a Cypher view must return numbers, strings or lists of them: {error}") from None
     weight = as_weights(table.get("weight", ()))
     return [
-        Links(first, second, weight, grouped, value, groups).take(rows)
+        Links(first, second, weight, grouped, value, groups, time).take(rows)
         for value, rows in zip(views, split_rows(codes, len(views)), strict=True)
     ]

@@ -1,9 +1,11 @@
 """From a view's dictionary to named views: which reader serves it, what they are called, what is refused."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from graphcomm.data.build import split_rows
 from graphcomm.data.weights import weight_gaps, weight_notes
 from graphcomm.errors import InputError, unknown
 from graphcomm.neo4j.connection import Connection
@@ -51,6 +53,8 @@ def read_views(source: Source, spec: ViewSpec, n_jobs: int) -> list[NamedView]:
         return [read_features(source, spec, n_jobs)]
     found, is_split = _read_rows(source, spec)
     weighted = any(rows.weight is not None for rows in found)
+    if getattr(spec, "time", None) and found:
+        found, is_split = _in_steps(source, spec, found), True
     by_value: dict[Any, list[Links]] = {}
     for rows in found:
         by_value.setdefault(rows.value, []).append(rows)
@@ -101,6 +105,22 @@ def _read_rows(
         return read_shared_values(source, spec), False
     columns = columns_of(source.connection, spec, source.parameters(spec))
     return read_cypher(source, spec, columns), "view" in columns
+
+
+def _in_steps(source: Source, spec: Any, parts: list[Links]) -> list[Links]:
+    """The rows of each step. All times are cut at once, since what numbers mean depends on all of them."""
+    from graphcomm.inputs.periods import cut
+
+    times = np.concatenate([rows.time for rows in parts if rows.time is not None])
+    steps, notes = cut(times, spec.every, _value_name(spec.time))
+    source.notes.extend(f"view {_own_name(spec)!r}: {note}" for note in notes)
+    whole = joined(parts, False)
+    if any(rows.weight is not None for rows in parts):
+        weights = [np.full(len(rows), None) if rows.weight is None else rows.weight for rows in parts]
+        whole = replace(whole, weight=np.concatenate(weights))
+    rows, only = split_rows(steps.codes.astype(np.int32) + 1, len(steps.categories) + 1)[1:], Only(spec.only)
+    named = zip(steps.categories, rows, strict=True)
+    return [replace(whole.take(own), value=step) for step, own in named if only.admits(step)]
 
 
 def _weight_notes(parts: list[Links]) -> list[str]:

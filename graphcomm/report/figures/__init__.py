@@ -5,6 +5,7 @@ from graphcomm.report.figures.canvas import Picture, canvas
 from graphcomm.report.figures.community_map import draw_map
 from graphcomm.report.figures.distributions import draw_confidence, draw_sizes
 from graphcomm.report.figures.flows import draw_flows
+from graphcomm.report.figures.timeline import draw_timeline
 from graphcomm.report.figures.views import draw_agreement, draw_weights
 from graphcomm.report.survey import Survey
 
@@ -14,6 +15,7 @@ KINDS = {
     "weights": (draw_weights, (5.3, 4.4)),
     "agreement": (draw_agreement, (5.3, 4.4)),
     "flows": (draw_flows, (11.0, 5.0)),
+    "timeline": (draw_timeline, (11.0, 5.0)),
     "sizes": (draw_sizes, (5.3, 2.7)),
     "confidence": (draw_confidence, (5.3, 2.7)),
 }

@@ -13,13 +13,15 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.path import Path
 
+from graphcomm.data.result import Result
+from graphcomm.data.steps import in_order
 from graphcomm.report.figures.canvas import say_why_empty
 from graphcomm.report.palette import INK, MUTED, colour
 from graphcomm.report.survey import Survey
 from graphcomm.report.text import shorten
 
 MOST_COMMUNITIES = 8
-_MOST_VIEWS = 4
+_MOST_VIEWS, _MOST_STEPS = 4, 10
 _SMALLEST_BLOCK = 0.02  # As a share of its column. Smaller groups are pooled, and drawn pale.
 _MOST_RIBBONS = 50
 _GAPS = 0.3  # The share of a column's height that lies between its blocks.
@@ -50,15 +52,17 @@ class Spans:
 def draw_flows(survey: Survey, axes: Axes) -> None:
     followed = np.flatnonzero((survey.ranks >= 0) & (survey.ranks < MOST_COMMUNITIES))
     ranks = survey.ranks[followed]
-    groups = {view: survey.view_labels_at(view, followed) for view in survey.main_views}
-    views = _chain({view: labels != -1 for view, labels in groups.items()}, survey.result.view_weights)
+    timed = _in_time(survey.result)
+    groups = {view: survey.view_labels_at(view, followed) for view in timed or survey.main_views}
+    present = {view: labels != -1 for view, labels in groups.items()}
+    views = [view for view in timed if present[view].any()] or _chain(present, survey.result.view_weights)
     if not views:
         say_why_empty(axes, "No community has members in a view.")
         return
     # A node of only one view shows nothing about the step from one view to the next.
     presence = np.sum([groups[view] != -1 for view in views], axis=0)
     kept = presence >= min(2, presence.max())
-    ranks = ranks[kept]
+    ranks, views = ranks[kept], [view for view in views if present[view][kept].any()]
     columns = [Column("consensus", ranks, frozenset())]
     for view in views:
         columns.append(_column(view, groups[view][kept], ranks, columns[-1]))
@@ -70,13 +74,22 @@ def draw_flows(survey: Survey, axes: Axes) -> None:
         middle = top + spans[0].unit * np.count_nonzero(ranks == rank) / 2
         name = f"{shorten(survey.name(survey.leaders(rank)[0]), 20)} · {survey.ids[rank]}"
         axes.text(-2 * _HALF_WIDTH, middle, name, color=INK, size=8, ha="right", va="center")
-    axes.set_xticks(range(len(columns)), [shorten(column.title, 20) for column in columns], color=INK)
+    axes.set_xticks(range(len(columns)), [shorten(column.title, 21) for column in columns], color=INK)
     axes.tick_params(length=0, labeltop=True, labelbottom=False, labelcolor=MUTED)
     axes.spines[:].set_visible(False)
     axes.margins(0.01)
     axes.autoscale_view()
     axes.set_yticks([])
     axes.invert_yaxis()
+
+
+def _in_time(result: Result) -> list[str]:
+    """The steps, or views that are numbers or dates, in order: all, or evenly spaced from first to last."""
+    views = result.steps or in_order(result.view_labels) or ()
+    views = [view for view in views if len(result.view_labels.parts[view].nodes)]
+    return [
+        views[at] for at in np.linspace(0, len(views) - 1, min(len(views), _MOST_STEPS)).round().astype(int)
+    ]
 
 
 def _chain(present: dict[str, np.ndarray], weights: dict[str, float]) -> list[str]:
