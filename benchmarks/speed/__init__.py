@@ -1,5 +1,5 @@
 """Time and peak memory of every method through every interface, beside the peers.
 
-`cases` says what can be measured, `worker` runs one case, `bench` starts a process for each, and
+`cases` and `calls` say what can be measured, `worker` runs one case, `bench` starts a process for each, and
 `sections` and `targets` lay the figures out. Run ``python -m benchmarks.speed --help``.
 """

@@ -2,7 +2,8 @@
 
 Each case runs in a process of its own with warm kernels. A cell gives the best of a few runs, and the
 process's peak memory. Only ratios within one run, on an otherwise idle machine, mean anything.
-"classical" is method="leiden" at resolution 1 with equal view weights.
+"classical" is method="leiden" at resolution 1 with equal view weights, and "max_size" is max_size=10.
+Peers that are not installed, and real graphs that are not in --data, are left out.
 """
 
 import os
@@ -16,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.speed import sections
 from benchmarks.speed.bench import CHECKOUT, Bench
-from benchmarks.speed.cases import INTERFACES, METHODS, PEER_NAMES, parse_size
+from benchmarks.speed.cases import INSTALLED_PEERS, INTERFACES, METHODS, parse_size
 from benchmarks.speed.targets import targets
 from graphcomm import __version__
 
@@ -38,15 +39,14 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
         "python -m benchmarks.speed", description=__doc__, formatter_class=RawDescriptionHelpFormatter
     )
 
-    def add_list(flag: str, choices: Collection[str]) -> None:
-        hint = f"any of {', '.join(choices)}; all by default"
-        parser.add_argument(
-            flag, nargs="*", choices=choices, default=list(choices), metavar="NAME", help=hint
-        )
+    def add_list(flag: str, choices: Collection[str], default: str | None = None) -> None:
+        hint = f"any of {', '.join(choices)}; {default or 'all'} by default"
+        chosen = [default] if default else list(choices)
+        parser.add_argument(flag, nargs="*", choices=choices, default=chosen, metavar="NAME", help=hint)
 
-    add_list("--sections", SECTIONS)
+    add_list("--sections", SECTIONS, "targets")
     add_list("--methods", METHODS)
-    add_list("--peers", PEER_NAMES)
+    add_list("--peers", INSTALLED_PEERS)
     add_list("--interfaces", INTERFACES)
     add = parser.add_argument
     add("--sizes", nargs="+", type=parse_size, default=[10**4, 10**6, 10**7], help="edges (10k 1M 10M)")

@@ -1,11 +1,13 @@
 """What can be measured. The parent process imports only this, and so adds nothing to a case's memory."""
 
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from graphcomm.methods import METHODS as REGISTERED
 
 METHODS: dict[str, dict[str, Any]] = {
     "classical": {"method": "leiden", "resolution": 1.0, "view_weights": "equal"},
+    "max_size": {"max_size": 10},
     **{name: {"method": name} for name in REGISTERED},
 }
 # Each interface, and the form in which it finds its input. "graph" and "peer" time the detection alone.
@@ -17,14 +19,24 @@ INTERFACES = {
     "files": "csv",
     "cli": "csv",
 }
-PEER_NAMES = ("plm", "igraph", "infomap", "leidenalg", "networkx")
+# Each peer that finds a flat partition, and the module that it needs.
+PEER_MODULES = {
+    "plm": "networkit",
+    "igraph": "igraph",
+    "infomap": "infomap",
+    "leidenalg": "leidenalg",
+    "networkx": "networkx",
+}
+_MODULES = PEER_MODULES | {"graspologic": "graspologic_native"}
+INSTALLED_PEERS = [peer for peer, module in _MODULES.items() if find_spec(module)]
 SHAPES = ("500 views", "hub", "one group")
+GENERATED = ("planted", "dense", "random groups", *SHAPES)
 REAL_SETS = ("aucs", "ckm", "dkpol", "lazega", "us_politicians", "acm", "aminer", "dblp")
 SMALL = 10_000
 
 
 class Case(NamedTuple):
-    """A method or peer, through an interface, on a real set or on planted views of about `size` edges."""
+    """A method or peer, through an interface, on a real set or on a generated one of about `size` edges."""
 
     method: str
     size: int = 0
@@ -33,8 +45,9 @@ class Case(NamedTuple):
 
     @classmethod
     def of(cls, method: str, size: int = 0, data: str = "planted") -> "Case":
-        """Detection alone, by one of our methods or by a peer."""
-        return cls(method, size, "graph" if method in METHODS else "peer", data)
+        """Detection alone, by one of our methods or by a peer; or else one of the `calls`."""
+        interface = "graph" if method in METHODS else "peer" if method in PEER_MODULES else "call"
+        return cls(method, size, interface, data)
 
     @property
     def file_name(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from benchmarks.speed.bench import Bench
-from benchmarks.speed.cases import REAL_SETS, SHAPES, SMALL, Case, Measure, show_size
+from benchmarks.speed.cases import PEER_MODULES, REAL_SETS, SHAPES, SMALL, Case, Measure, show_size
 
 Table = tuple[str, list[str], list[list[str]]]
 
@@ -24,10 +24,14 @@ def reference_size(options: Namespace) -> int:
     return min(options.sizes, key=lambda size: abs(math.log(size / 1e6)))
 
 
+def _detectors(options: Namespace) -> list[str]:
+    return [*options.methods, *(peer for peer in options.peers if peer in PEER_MODULES)]
+
+
 def detection(bench: Bench, options: Namespace) -> Iterator[Table]:
     """Methods and peers, with neither side's graph building timed."""
     rows = []
-    for method in (*options.methods, *options.peers):
+    for method in _detectors(options):
         row = [method]
         for size in options.sizes:
             measure = bench[Case.of(method, size)]
@@ -51,7 +55,7 @@ def real(bench: Bench, options: Namespace) -> Iterator[Table]:
     if not options.data.is_dir():
         yield f"Real graphs: not run, since there is no folder {options.data}", [], []
         return
-    methods = [*options.methods, *options.peers]
+    methods = _detectors(options)
     rows = [[method, *(cell(bench[Case.of(method, data=name)]) for name in REAL_SETS)] for method in methods]
     yield "Detection alone, on real graphs", ["", *REAL_SETS], rows
 

@@ -15,6 +15,7 @@ import psutil
 import graphcomm as gcm
 from benchmarks.peers import PEERS
 from benchmarks.speed.bench import ENOUGH_SECONDS, peak_bytes
+from benchmarks.speed.calls import CALLS
 from benchmarks.speed.cases import METHODS, Case
 
 
@@ -27,6 +28,8 @@ def prepare(case: Case, path: Path) -> Callable[[], Any]:
     """Load the input as the interface's user would already have it, and return what is timed."""
     if case.interface == "peer":
         return PEERS[case.method](load(path), 0)
+    if case.interface == "call":
+        return CALLS[case.method](load(path))
     options = METHODS[case.method]
     held: Any = path if case.interface == "files" else load(path)
     if case.interface == "networkx":
@@ -50,7 +53,10 @@ def timed(case: Case, path: Path) -> tuple[float, Any]:
     gc.collect()
     started = time.perf_counter()
     found = run()
-    return time.perf_counter() - started, found if case.interface == "peer" else found.modularity
+    seconds = time.perf_counter() - started
+    if case.interface == "call":
+        return seconds, float("nan")
+    return seconds, found if case.interface == "peer" else found.modularity
 
 
 def measure(case: Case, path: Path, small: Path, repeats: int) -> dict[str, float]:

@@ -23,18 +23,21 @@ def test_a_shape_has_as_many_edges_as_the_plain_case(shape):
     assert shaped.n_edges == pytest.approx(plain.n_edges, rel=0.1)
 
 
-def test_a_target_is_met_only_by_a_measured_ratio():
+def test_a_target_is_met_only_by_a_measured_ratio(tmp_path):
     bench = Bench(None, None, 1, 300)
     bench.measured = {
         Case.of("classical", 10**6): Measure(1.0, modularity=0.5),
-        Case.of("plm", 10**6): Measure(2.5, modularity=0.502),
-        Case.of("leiden", 10**6): Measure(failure="failed"),
-        Case.of("igraph", 10**6): Measure(2.0),
+        Case.of("plm", 10**6): Measure(6.5, modularity=0.503),
+        Case.of("classical", 10**6, "dense"): Measure(failure="failed"),
+        Case.of("plm", 10**6, "dense"): Measure(2.0, modularity=0.2),
+        Case.of("from_networkx", 10**6): Measure(1.0),
+        Case.of("to_scipy_sparse_array", 10**6): Measure(3.0),
     }
-    options = Namespace(sizes=[10**6], methods=["classical", "leiden"], peers=["plm", "igraph"], huge=False)
+    options = Namespace(sizes=[10**6], methods=["classical"], peers=["plm"], huge=False, data=tmp_path)
     ((_, _, rows),) = targets(bench, options)
     assert [(row[1], row[3]) for row in rows] == [
-        ("2.5× faster", "yes"),
-        ("-0.0020", "no"),
+        ("6.50× as fast", "yes"),
+        ("-0.0030", "no"),
         ("no figure", ""),
+        ("3.00× as fast", "no"),
     ]
