@@ -70,7 +70,9 @@ def with_replicates(calibration: Calibration, seed: int) -> Calibration:
     if count < 2 or calibration.replicates is not None:
         return calibration
     copies, blocks = side_by_side([network] * count), np.repeat(np.arange(count), network.n_nodes)
-    labels = leiden(copies, calibration.resolution, blocks=blocks, seed=np.random.default_rng([seed, 1]))
+    rng = np.random.default_rng([seed, 1])
+    labels = leiden(copies, calibration.resolution, blocks=blocks, seed=rng)
+    labels = split_communities(copies, labels, rng, blocks=blocks)
     return replace(calibration, replicates=np.array(list(map(as_partition, np.split(labels, count)))))
 
 

@@ -137,7 +137,7 @@ def _learn_to_borrow(
         if task.labels is None:
             is_explained = trust[view].any() and shared.information[view] >= own.information[view]
             labels = consensus.labels[stack.views[view].nodes] if is_explained else alone[view]
-            task = replace(task, labels=as_partition(labels))
+            task = replace(task, labels=as_partition(labels), splits=task.splits and not is_explained)
         starting[view] = task
     return _borrowing_loop(problem, starting, alone, trust), trust
 
