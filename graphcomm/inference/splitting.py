@@ -1,7 +1,7 @@
 """Split the communities that themselves fall into clear groups, so that large and tiny ones can coexist.
 
-One community has too few edges to hold any out. So the likelihood is that of all its edges, and is set
-against the cost of naming each node's part, as in a description length.
+One community has too few edges to hold any out. So the likelihood is that of all its edges, less the cost of
+naming each node's part. That is the description length, which noise cannot shorten.
 """
 
 import numpy as np
@@ -13,9 +13,6 @@ from graphcomm.kernels.network import Network
 from graphcomm.kernels.quality import Fit, links
 from graphcomm.kernels.subgraphs import inside
 
-# The share of the naming cost that a clear split must earn back. The whole cost is a bound that no noise
-# can pass, and misses many real groups of a few nodes.
-PAID = 0.25
 # Parts this assortative are all but separate. They are split even where the model's own resolution limit
 # would rather keep them together, as it would two cliques in a ring of thousands.
 SEPARATE = 0.85
@@ -73,13 +70,13 @@ def naming_cost(labels: np.ndarray, blocks: np.ndarray) -> np.ndarray:
 def _is_worth_it(
     fit: Fit, parents: np.ndarray, parts: np.ndarray, strength: np.ndarray, share: np.ndarray, caution: float
 ) -> np.ndarray:
-    """Per parent, whether its parts are clear and make the whole graph likelier, or are all but separate."""
+    """Per parent, whether its parts are significant in it, and either separate or likelier in the graph."""
     cost, n_edges = caution * naming_cost(parts, parents), np.bincount(parents, strength) / 2
     whole = Fit(fit.n_edges / np.maximum(n_edges, 1e-300), np.bincount(parents, share), n_edges)
     split = Fit(whole.inside * fit.inside, whole.chance * fit.chance, n_edges)
-    is_likelier = n_edges * (split.information - whole.information) > PAID * cost
-    is_separate = (fit.assortativity >= SEPARATE) & (fit.n_edges * fit.information > cost)
-    return is_separate | is_likelier & (fit.assortativity >= CLEAR)
+    is_likelier = n_edges * (split.information - whole.information) > cost
+    is_clear = fit.assortativity >= np.where(is_likelier, CLEAR, SEPARATE)
+    return is_clear & (fit.n_edges * fit.information > cost)
 
 
 def _fit(network: Network, parts: np.ndarray, parents: np.ndarray) -> Fit:
