@@ -26,7 +26,13 @@ def find_consensus(problem: Problem, calibration: Calibration, rng: np.random.Ge
     hint = None if hint is None else as_partition(hint[: network.n_nodes])
     if count is not None:
         if start is None:
-            labels, resolution = partition_into(network, count, rng, hints=[] if hint is None else [hint])
+            labels, resolution = partition_into(
+                network,
+                count,
+                rng,
+                hints=[] if hint is None else [hint],
+                resolution=None if hint is None else resolution,
+            )
         else:
             labels = to_count(network, start, count, rng, resolution=resolution, inertia=INERTIA)
         return Solution(labels, replace(calibration, resolution=resolution, refines=False))

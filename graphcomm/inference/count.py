@@ -12,7 +12,7 @@ from scipy.sparse import triu
 from graphcomm.data.ids import as_partition, compact, number_by_size
 from graphcomm.kernels.leiden import Seed, aggregate, leiden, polish, split_disconnected
 from graphcomm.kernels.network import Network
-from graphcomm.kernels.quality import Fit, likelihood
+from graphcomm.kernels.quality import Fit, effective_count, likelihood
 from graphcomm.kernels.spectral import MAX_DIMENSIONS, spectral_clustering
 
 # What has less than this share of an average community's nodes and strength is no community of its own.
@@ -25,18 +25,29 @@ REGULARISATIONS = (1.0, 0.1)
 
 
 def partition_into(
-    network: Network, count: int, seed: Seed, *, hints: Sequence[np.ndarray] = (), thorough: bool = True
+    network: Network,
+    count: int,
+    seed: Seed,
+    *,
+    hints: Sequence[np.ndarray] = (),
+    thorough: bool = True,
+    resolution: float | None = None,
 ) -> tuple[np.ndarray, float]:
     """Labels for exactly `count` communities, and the resolution at which to move their nodes.
 
     `hints` are partitions of any count that are worth a try. Unless `thorough`, one search is all.
+    `resolution` is what `resolution_for` gave, if it was asked.
     """
     if count == 1 or count >= network.n_nodes or not network.strength.any():
         return np.minimum(np.arange(network.n_nodes, dtype=np.int32), count - 1), 1.0
     rng = np.random.default_rng(seed)
     main = outside_small_components(network, count)
     core = network if len(main) == network.n_nodes else network.restricted(main)
-    resolution, found = _search(core, count, rng)
+    if resolution is None:
+        resolution, found = _search(core, count, rng)
+    else:
+        resolution *= core.strength.sum() / network.strength.sum()
+        found = leiden(core, resolution, seed=rng)
     candidates = [found, *(hint[main] for hint in hints)]
     if thorough:
         searches = min(SPARE_WORK // core.size, MAX_SEARCHES)
@@ -57,7 +68,7 @@ def partition_into(
 
 def resolution_for(network: Network, count: int, rng: np.random.Generator) -> float:
     """About the lowest resolution that gives `count` communities, not counting the small components."""
-    if count >= network.n_nodes or not network.strength.any():
+    if count == 1 or count >= network.n_nodes or not network.strength.any():
         return 1.0
     core = network.restricted(outside_small_components(network, count))
     return _search(core, count, rng)[0] * network.strength.sum() / (core.strength.sum() or 1)
@@ -97,7 +108,8 @@ def _search(network: Network, count: int, rng: np.random.Generator) -> tuple[flo
         labels = leiden(network, resolution, seed=rng)
         n_found = int(np.count_nonzero(_shares(network, labels) >= SMALL_SHARE / count))
         is_shattered = labels.max() >= 4 * count + network.n_nodes // 4 or resolution > 1e7
-        if n_found >= count or is_shattered:
+        # Communities that are all too small to count are too many, not too few.
+        if n_found >= count or is_shattered or effective_count(network.strength, labels) >= count:
             high, found = resolution, labels
         else:
             low = resolution
