@@ -193,20 +193,32 @@ class Communities(Result):
             path,
         )
 
-    def report(self, path: str | PathLike[str]) -> None:
-        """Write a self-contained HTML report."""
-        write_report(self, path)
+    def report(
+        self,
+        path: str | PathLike[str],
+        *,
+        title: str = "Communities",
+        text: Mapping[Hashable, Any] | None = None,
+    ) -> None:
+        """Write a self-contained HTML report. See `write_report`."""
+        write_report(self, path, title=title, text=text)
 
-    def plot(self, kind: str = "map") -> Any:
-        """One of the report's pictures, as a matplotlib figure to show, change or save.
+    def plot(self, kind: str = "map", *, community: int | None = None) -> Any:
+        """A picture of the result, as a matplotlib figure to show, change or save.
 
-        `kind` is ``"map"``, ``"weights"``, ``"agreement"``, ``"flows"``, ``"sizes"``, ``"confidence"`` or
-        ``"timeline"``.
+        `kind` is ``"map"``, ``"graph"``, ``"weights"``, ``"agreement"``, ``"flows"``, ``"timeline"``,
+        ``"sizes"`` or ``"confidence"``. ``"graph"`` draws the nodes and edges of a small graph, or of one
+        `community` of the tree, whose parts then give the colours.
         """
         from graphcomm.report.figures import draw
         from graphcomm.report.survey import Survey
 
-        return draw(Survey(self), kind)
+        if community is None:
+            return draw(Survey(self), kind)
+        if kind != "graph":
+            raise InputError(f"only plot('graph') takes a community, and plot({kind!r}) shows them all")
+        self.members(community)  # Refuses an unknown id.
+        return draw(Survey(self), kind, tree=self.tree, community=community)
 
     def _repr_html_(self) -> str:
         from graphcomm.report.page import render_notebook
@@ -228,13 +240,20 @@ def load(path: str | PathLike[str]) -> Communities:
     return Communities.of(storage.load(path))
 
 
-def write_report(result: Communities, path: str | PathLike[str], *, title: str = "Communities") -> Path:
-    """Write one HTML page about `result`, which needs no other file and no network, and return its path.
+def write_report(
+    result: Communities,
+    path: str | PathLike[str],
+    *,
+    title: str = "Communities",
+    text: Mapping[Hashable, Any] | None = None,
+) -> Path:
+    """Write one HTML page to explore `result` in, which needs no other file and no network.
 
-    The page stays under 5 MB: it shows the largest communities and views, and says where it leaves some
-    out. A result opened with `load` has no edges, so its page lacks the parts that need them.
+    With `text`, a mapping of node to text, communities are named by their keywords. The page stays under
+    10 MB, and says what it leaves out of a large graph. A result opened with `load` has no edges, so its
+    page lacks the parts that need them. Returns the path.
     """
     from graphcomm.report.page import write_page
 
-    write_page(result, result.has_structure, Path(path), title)
+    write_page(result, result.tree, result.has_structure, Path(path), title, text)
     return Path(path)

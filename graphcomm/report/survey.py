@@ -1,24 +1,27 @@
 """The facts about a result that pictures and tables share, each worked out once and on first use."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from graphcomm.data.ids import NO_ID
 from graphcomm.data.lasting import look_up
 from graphcomm.data.result import Result, ViewPart
 from graphcomm.detection.on_demand import unborrowed_partitions
-from graphcomm.report.text import shorten
+from graphcomm.kernels.network import offsets
+from graphcomm.report.text import NAME_LENGTH, shorten_apart
 from graphcomm.report.ties import Ties
 from graphcomm.scores.agreement import view_agreement
-from graphcomm.scores.profiles import trusted_factors
+from graphcomm.scores.profiles import display_name, trusted_factors
 
 MOST_COMMUNITIES = 1000
 MOST_VIEWS_DRAWN = 20
 UNCERTAIN_BELOW = 0.5
 # Agreement is scored on a sample of a large view, and not at all where large views share only a few nodes.
-_SAMPLE, _FEWEST_SHARED = 20_000, 30
+_SAMPLE, FEWEST_SHARED = 20_000, 30
 
 
 class Survey:
@@ -43,6 +46,7 @@ class Survey:
         self.ids, self.sizes = ids[order], sizes[order]
         self.terms = result.community_modularity[placed[first[order]]]
         self.confidence = np.bincount(self.ranks[placed], result.confidence[placed]) / self.sizes
+        self.starts = offsets(self.sizes)
         self.n_listed = min(len(ids), MOST_COMMUNITIES)
 
     @cached_property
@@ -52,20 +56,19 @@ class Survey:
         trusted = [(view, factors[name]) for name, view in self.views.items()]
         return Ties(trusted, self.ranks, self.n_listed)
 
-    def name(self, position: int) -> str:
-        """A node's display name, or else its id."""
-        node = self.result.nodes[position]
-        return shorten(self.result.graph.names.get(node, node) if self.result.graph else node)
+    def labels(self, positions: Iterable[int], length: int = NAME_LENGTH) -> list[str]:
+        """The nodes' display names, or else their ids."""
+        graph, nodes = self.result.graph, self.result.nodes
+        return shorten_apart((display_name(graph, at) if graph else nodes[at] for at in positions), length)
 
     def leaders(self, rank: int) -> np.ndarray:
-        """The members of a listed community, from the one with the most weight inside it downward."""
-        return self._members[rank]
+        """The members of a community, from the one with the most weight inside it downward."""
+        return self.by_community[self.starts[rank] : self.starts[rank + 1]]
 
     @cached_property
-    def _members(self) -> list[np.ndarray]:
-        nodes = np.flatnonzero((self.ranks >= 0) & (self.ranks < self.n_listed))
-        order = np.lexsort((-self.result.confidence[nodes], -self.ties.inside[nodes], self.ranks[nodes]))
-        return np.split(nodes[order], np.cumsum(self.sizes[: self.n_listed]))
+    def by_community(self) -> np.ndarray:
+        """The `leaders` of each rank in turn, which begin at `starts`, and then the nodes in no community."""
+        return np.lexsort((-self.result.confidence, -self.ties.inside, self.ranks, self.ranks < 0))
 
     def largest_views(self, count: int) -> list[str]:
         """The `count` views with the most nodes, from the most trusted to the least."""
@@ -98,7 +101,15 @@ class Survey:
             nodes, labels = (values[:: len(values) // _SAMPLE + 1] for values in parts[small])
             others = look_up(*parts[large], nodes)[1]
             shared = (labels != NO_ID) & (others != NO_ID)
-            if np.count_nonzero(shared) >= min(_FEWEST_SHARED, len(nodes) // 2 + 2):
+            if np.count_nonzero(shared) >= min(FEWEST_SHARED, len(nodes) // 2 + 2):
                 pair = [ViewPart(nodes[shared], ids[shared]) for ids in (labels, others)]
                 scores[row, column] = scores[column, row] = view_agreement(pair)[0, 1]
         return scores
+
+    @cached_property
+    def shared_nodes(self) -> np.ndarray:
+        """How many nodes each two main views have in common."""
+        nodes = [self.result.view_labels.parts[view].nodes for view in self.main_views]
+        starts, columns = offsets(np.array(list(map(len, nodes)))), np.concatenate([np.empty(0, int), *nodes])
+        present = csr_array((np.ones(len(columns), int), columns, starts), (len(nodes), len(self.ranks)))
+        return (present @ present.T).toarray()

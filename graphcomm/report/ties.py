@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from graphcomm.data.lasting import look_up
 from graphcomm.data.view import View
 from graphcomm.kernels.network import row_numbers
 from graphcomm.kernels.quality import links
@@ -25,10 +26,10 @@ class Ties:
     """
 
     def __init__(self, views: Iterable[tuple[View, float]], ranks: np.ndarray, n_listed: int) -> None:
-        self.ranks = ranks
+        self._views = list(views)
         self.strength, self.inside = np.zeros((2, len(ranks)))
         inner, crossing, groups = [], [], []
-        for view, factor in views:
+        for view, factor in self._views:
             own = ranks[view.nodes]
             inside = factor * (view.strength - links(view, own + 1).cut)  # To `links`, -1 would be absent.
             self.strength[view.nodes] += factor * view.strength
@@ -50,8 +51,7 @@ class Ties:
             weight, node, community = map(np.concatenate, zip(*crossing, strict=True))
             self._crossing = csr_array((weight, (node, community)), shape)
         # Two members of weights y and z in a row of this matrix are linked by y·z.
-        self._groups = _stacked(groups, len(ranks))
-        self._group_shares = self._groups @ self._members
+        self._group_shares = _stacked(groups, len(ranks)) @ self._members
 
     def between(self, count: int) -> np.ndarray:
         """The weight between each two of the first `count` communities."""
@@ -60,16 +60,16 @@ class Ties:
         np.fill_diagonal(weights, 0)
         return weights
 
-    def strongest_other(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Per node, the other community that it has most weight to, and that weight; or -1 and 0."""
-        others, weights = np.full(len(nodes), -1), np.zeros(len(nodes))
-        memberships = self._groups[:, nodes].T.tocsr()
-        for row, node in enumerate(nodes):  # One at a time, since a large group reaches every community.
-            reach = self._crossing[[node]] + memberships[[row]] @ self._group_shares
-            pull = reach.data * (reach.indices != self.ranks[node])
-            if pull.any():
-                others[row], weights[row] = reach.indices[pull.argmax()], pull.max()
-        return others, weights
+    def among(self, nodes: np.ndarray) -> np.ndarray:
+        """The weight between each two of a few nodes."""
+        weights = np.zeros((len(nodes),) * 2)
+        for view, factor in self._views:
+            is_here, local = look_up(view.nodes, np.arange(len(view.nodes)), nodes)
+            groups = view.linking_groups[:, local[is_here]]
+            pairs = view.edges[local[is_here]][:, local[is_here]] + groups.T @ groups
+            weights[np.ix_(is_here, is_here)] += factor * pairs.toarray()
+        np.fill_diagonal(weights, 0)
+        return weights
 
 
 def _crossing_edges(view: View, own: np.ndarray, factor: float) -> tuple[np.ndarray, ...]:

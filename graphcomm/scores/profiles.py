@@ -68,7 +68,7 @@ def keywords(nodes: Sequence[Hashable], tree: Tree, text: Mapping[Hashable, Any]
         counts = tree.membership @ counter.fit_transform(texts)
     except ValueError:  # No word but stop words.
         return [[] for _ in tree.ids]
-    weighting = TfidfTransformer(sublinear_tf=True).fit(counts[np.flatnonzero(tree.is_main)])
+    weighting = TfidfTransformer().fit(counts[np.flatnonzero(tree.is_main)])
     words = counter.get_feature_names_out().tolist()
     return [[words[word] for word in each] for each in _strongest(weighting.transform(counts), N_KEYWORDS)]
 

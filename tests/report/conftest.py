@@ -20,6 +20,7 @@ def awkward_names():
         "<img src=x onerror=alert(1)>",
         r"$\frac{a$ & $b_$",
         "韩家炜",
+        "<b>a</b> &amp; %{x}",
         "{{ 7 * 7 }} <!--",
         'Zoë "O\'Neil"',
     ]

@@ -11,6 +11,7 @@ from graphcomm.data.result import ViewLabels
 from graphcomm.detection.on_demand import unborrowed_partitions
 from graphcomm.report import tables
 from graphcomm.report.survey import Survey
+from graphcomm.report.text import shorten_apart
 from graphcomm.report.ties import Ties
 from graphcomm.synthetic.coauthors import coauthors
 
@@ -38,10 +39,8 @@ def test_ties_equal_the_sums_over_all_pairs(seed):
     same, members = ranks[:, None] == ranks, ranks[:, None] == np.arange(3)
     assert ties.strength == pytest.approx(sum(weights).sum(axis=1))
     assert ties.inside == pytest.approx((sum(weights) * same).sum(axis=1))
-    outward = (sum(weights) * ~same) @ (ranks[:, None] == np.arange(5))
-    others, pulls = ties.strongest_other(np.arange(20))
-    assert pulls == pytest.approx(outward.max(axis=1))
-    assert pulls == pytest.approx(outward[np.arange(20), others])
+    few = np.array([7, 0, 19, 4, 12])
+    assert ties.among(few) == pytest.approx((sum(weights) * (1 - np.eye(20)))[np.ix_(few, few)])
     assert ties.between(3) == pytest.approx(members.T @ (sum(weights) * ~same) @ members)
     assert (
         pytest.approx(np.array([(w * same).sum(axis=1) @ members for w in weights]))
@@ -55,12 +54,12 @@ def test_the_karate_club_is_led_by_its_president_and_its_instructor():
     assert {row["leaders"][0] for row in rows} == {"0", "33"}
 
 
-def test_the_ends_of_the_bar_bridge_a_barbell():
-    rows = tables.bridges(Survey(gcm.detect(gcm.from_networkx(nx.barbell_graph(5, 0)))))
-    assert [(row["name"], row["own"][1], row["other"][1]) for row in rows] == [
-        ("4", pytest.approx(0.8), pytest.approx(0.2)),
-        ("5", pytest.approx(0.8), pytest.approx(0.2)),
-    ]
+def test_long_names_stay_apart_wherever_they_differ():
+    names = [f"{'a' * 40}{one}{'b' * 40}{other}{'c' * 40}" for one in "xy" for other in ("1", "2", "22")]
+    labels = shorten_apart([*names, "short", names[0]], 24)
+    assert len(set(labels)) == 7
+    assert labels[6:] == ["short", labels[0]]
+    assert max(map(len, labels)) <= 24
 
 
 def test_agreement_is_scored_on_shared_nodes(result):
@@ -69,6 +68,7 @@ def test_agreement_is_scored_on_shared_nodes(result):
     one, other = (alone[view] for view in survey.main_views[:2])
     shared = (one != -1) & (other != -1)
     assert survey.agreement[0, 1] == pytest.approx(adjusted_rand_score(one[shared], other[shared]))
+    assert survey.shared_nodes[0, 1] == shared.sum()
 
 
 def test_a_views_unit_does_not_change_who_leads():

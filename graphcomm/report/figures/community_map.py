@@ -12,7 +12,6 @@ from scipy.sparse.csgraph import shortest_path
 from graphcomm.report.figures.canvas import say_why_empty
 from graphcomm.report.palette import INK, MUTED, colour
 from graphcomm.report.survey import Survey
-from graphcomm.report.text import shorten
 
 _MOST_DISCS = 50
 _LINKS_PER_DISC = 3
@@ -25,27 +24,35 @@ _NAME_HEIGHT = 12.0
 _GAP = 5.0
 
 
-def count_discs(survey: Survey) -> int:
-    """How many communities the map shows. Lone nodes are left out, unless there is nothing else."""
-    return min(_MOST_DISCS, int(np.count_nonzero(survey.sizes > 1)) or len(survey.sizes))
+def strongest_links(survey: Survey) -> np.ndarray:
+    """Among the communities on the map, only each one's few strongest: all would be a hairball.
+
+    Lone nodes are left off the map, unless there is nothing else.
+    """
+    links = survey.ties.between(
+        min(_MOST_DISCS, int(np.count_nonzero(survey.sizes > 1)) or len(survey.sizes))
+    )
+    kept = np.zeros(links.shape, bool)
+    np.put_along_axis(kept, np.argsort(-links, kind="stable")[:, :_LINKS_PER_DISC], True, axis=1)
+    return links * (kept | kept.T)
 
 
 def draw_map(survey: Survey, axes: Axes) -> None:
     """Area shows a community's size, and a line's width the ties between two."""
-    sizes = survey.sizes[: count_discs(survey)]
+    links = strongest_links(survey)
+    sizes = survey.sizes[: len(links)]
     if not len(sizes):
         say_why_empty(axes, "There are no communities.")
         return
     radii = np.sqrt(sizes / sizes.sum() * _FILL * _WIDTH * _HEIGHT / np.pi)
     radii = np.maximum(radii * min(1.0, _LARGEST_RADIUS / radii[0]), 2.5)
-    names = [shorten(survey.name(survey.leaders(rank)[0]), 22) for rank in range(len(sizes))]
+    names = survey.labels([survey.leaders(rank)[0] for rank in range(len(sizes))], 22)
     names = [f"node {name}" if name.isdecimal() else name for name in names]  # Bare, it reads as a size.
-    links = _strongest(survey.ties.between(len(sizes)))
     # A disc and the name under it move as one box.
     half_sides = np.column_stack(
         [np.maximum(radii, [_width(name) / 2 for name in names]), radii + _NAME_HEIGHT / 2]
     )
-    centres = _spread(_embed(links), half_sides + _GAP) + np.array([0, _NAME_HEIGHT / 2])
+    centres = _spread(embed(links), half_sides + _GAP) + np.array([0, _NAME_HEIGHT / 2])
 
     pairs = np.argwhere(np.triu(links))
     if len(pairs):
@@ -56,7 +63,7 @@ def draw_map(survey: Survey, axes: Axes) -> None:
     write = partial(axes.text, ha="center", va="center_baseline")
     backing = {"fc": "white", "alpha": 0.7, "pad": 0.5, "lw": 0}
     for rank, ((x, y), radius, name) in enumerate(zip(centres, radii, names, strict=True)):
-        axes.add_patch(Circle((x, y), radius, fc=colour(rank), ec="white", lw=1.2, gid=f"disc-{rank}"))
+        axes.add_patch(Circle((x, y), radius, fc=colour(rank), ec="white", lw=1.2))
         write(x, y - radius - _NAME_HEIGHT * 0.6, name, color=INK, size=_FONT_SIZE, bbox=backing, zorder=0.5)
         number = str(survey.ids[rank])
         if (size := min(7 + radius / 6, 2.2 * radius / max(len(number), 2))) >= 6:
@@ -70,15 +77,8 @@ def _width(name: str) -> float:
     return _FONT_SIZE * sum(1.0 if east_asian_width(character) in "WF" else 0.53 for character in name)
 
 
-def _strongest(links: np.ndarray) -> np.ndarray:
-    """Only each community's few strongest links: all of them would be a hairball."""
-    kept = np.zeros(links.shape, bool)
-    np.put_along_axis(kept, np.argsort(-links, kind="stable")[:, :_LINKS_PER_DISC], True, axis=1)
-    return links * (kept | kept.T)
-
-
-def _embed(links: np.ndarray) -> np.ndarray:
-    """Points whose distances follow the paths between communities, by stress majorisation."""
+def embed(links: np.ndarray) -> np.ndarray:
+    """Points whose distances follow the paths between them, by stress majorisation."""
     count = len(links)
     totals = np.sqrt(links.sum(axis=1))
     closeness = np.divide(links, np.outer(totals, totals), out=np.zeros_like(links), where=links > 0)

@@ -23,10 +23,19 @@ def draw_sizes(survey: Survey, axes: Axes) -> None:
         axes.set_xticks(np.arange(len(sizes)) + 0.5, [shorten(str(id), 7) for id in survey.ids], size=8)
         axes.set(xlabel="community", ylabel="members")
         return
-    bounds = _round_bounds(sizes[-1], sizes[0])
-    counts = np.histogram(sizes, bounds)[0]
+    counts, bounds = size_bins(survey)
     _draw_bars(axes, counts, [f"{bound:,}" for bound in bounds], [ACCENT])
     axes.set(xlabel="members", ylabel="communities")
+
+
+def size_bins(survey: Survey) -> tuple[np.ndarray, np.ndarray]:
+    """How many communities there are of each size, and the bounds of the bins."""
+    least, most = survey.sizes[[-1, 0]] if len(survey.sizes) else (1, 1)
+    return np.histogram(survey.sizes, _round_bounds(least, most))
+
+
+def confidence_bins(survey: Survey) -> tuple[np.ndarray, np.ndarray]:
+    return np.histogram(survey.result.confidence[survey.ranks >= 0], bins=10, range=(0, 1))
 
 
 def _round_bounds(least: int, most: int) -> np.ndarray:
@@ -41,7 +50,7 @@ def _round_bounds(least: int, most: int) -> np.ndarray:
 
 def draw_confidence(survey: Survey, axes: Axes) -> None:
     """Nodes by confidence, with the uncertain ones set off."""
-    counts, bounds = np.histogram(survey.result.confidence[survey.ranks >= 0], bins=10, range=(0, 1))
+    counts, bounds = confidence_bins(survey)
     colours = [colour(1) if bound < UNCERTAIN_BELOW else ACCENT for bound in bounds[:-1]]
     _draw_bars(axes, counts, [f"{bound:.1f}" for bound in bounds], colours)
     axes.set(xlabel="confidence", ylabel="nodes")

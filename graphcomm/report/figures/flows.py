@@ -72,7 +72,7 @@ def draw_flows(survey: Survey, axes: Axes) -> None:
         _draw_ribbons(axes, x, _shared(left, right, ranks), spans[x], spans[x + 1])
     for (_, rank), top in spans[0].tops.items():
         middle = top + spans[0].unit * np.count_nonzero(ranks == rank) / 2
-        name = f"{shorten(survey.name(survey.leaders(rank)[0]), 20)} · {survey.ids[rank]}"
+        name = f"{survey.labels(survey.leaders(rank)[:1], 20)[0]} · {survey.ids[rank]}"
         axes.text(-2 * _HALF_WIDTH, middle, name, color=INK, size=8, ha="right", va="center")
     axes.set_xticks(range(len(columns)), [shorten(column.title, 21) for column in columns], color=INK)
     axes.tick_params(length=0, labeltop=True, labelbottom=False, labelcolor=MUTED)

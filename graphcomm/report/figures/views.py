@@ -7,7 +7,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from graphcomm.report.figures.canvas import say_why_empty
 from graphcomm.report.palette import ACCENT, FAINT, INK, MUTED
 from graphcomm.report.survey import Survey
-from graphcomm.report.text import shorten
+from graphcomm.report.text import shorten_apart
 
 _SHADES = LinearSegmentedColormap.from_list("agreement", ["#f1f5fa", "#8fb2de", "#24508f"])
 _MOST_VIEWS_WITH_NUMBERS = 9
@@ -21,7 +21,7 @@ def draw_weights(survey: Survey, axes: Axes) -> None:
     tracks = axes.barh(rows, 1.0, height=0.62, color=FAINT, alpha=0.4)
     axes.barh(rows, weights, height=0.62, color=ACCENT)
     axes.bar_label(tracks, [f"{weight:.2f}" for weight in weights], color=MUTED, padding=5)
-    axes.set_yticks(rows, [shorten(view, 22) for view in views], color=INK)
+    axes.set_yticks(rows, shorten_apart(views, 22), color=INK)
     axes.set(xlim=(0, 1.12), xticks=[], ylim=(len(views) - 0.5, -0.5))
     _strip(axes)
 
@@ -47,9 +47,10 @@ def draw_agreement(survey: Survey, axes: Axes) -> None:
         scale = axes.figure.colorbar(mesh, shrink=0.5, ticks=[0, 0.5, 1])
         scale.set_ticks([0, 0.5, 1], labels=["0", "0.5", "1"])
         scale.ax.spines[:].set_visible(False)
-    names = [shorten(view, 18) for view in views]
+    names = shorten_apart(views, 18)
     axes.set_xticks(places, names, color=INK, size=8, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(places, names, color=INK, size=8)
+    axes.set_xlabel("Blank where two views share too few nodes.", size=8)
     axes.invert_yaxis()
     _strip(axes)
 
