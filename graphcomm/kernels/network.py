@@ -12,7 +12,7 @@ from graphcomm.kernels.runtime import kernel
 # A group up to this size is listed as pairs. That is faster, and costs at most this many entries a member.
 LARGEST_LISTED_GROUP = 16
 # From this many nodes, a label per node no longer fits in a core's own cache.
-BEYOND_CACHE = 200_000
+BEYOND_CACHE = 500_000
 
 
 class Groups(NamedTuple):
@@ -137,7 +137,7 @@ def row_numbers(indptr: np.ndarray) -> np.ndarray:
 def offsets(counts: np.ndarray) -> np.ndarray:
     """The indptr of rows of these lengths."""
     indptr = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=indptr[1:])
+    counts.cumsum(out=indptr[1:])
     return indptr
 
 
@@ -155,13 +155,16 @@ class Members(NamedTuple):
 
     @classmethod
     def of(cls, labels: np.ndarray, n_labels: int = 0) -> "Members":
-        members = cls(offsets(np.bincount(labels, minlength=n_labels)), np.empty(len(labels), np.int32))
-        _deal(labels, members.ptr.copy(), members.nodes)
-        return members
+        ptr = np.zeros(max(int(labels.max(initial=-1)) + 1, n_labels) + 2, np.int64)
+        nodes = np.empty(len(labels), np.int32)
+        _deal(labels, ptr, nodes)
+        return cls(ptr[:-1], nodes)
 
     def work(self, indptr: np.ndarray) -> np.ndarray:
         """The running total of the communities' entries in a CSR matrix, for `run_blocks`."""
-        return offsets(np.diff(indptr)[self.nodes])[self.ptr]
+        work = np.zeros(len(self.ptr), np.int64)
+        _add_rows(indptr, *self, work)
+        return work
 
 
 @kernel(inline=True)
@@ -183,7 +186,22 @@ def load_ahead(network: Network, labels: np.ndarray, queue: np.ndarray, place: i
 
 
 @kernel
-def _deal(labels: np.ndarray, cursor: np.ndarray, nodes: np.ndarray) -> None:
+def _deal(labels: np.ndarray, ptr: np.ndarray, nodes: np.ndarray) -> None:
+    """A counting sort. Community c is counted at c + 2, so that dealing leaves its end at c + 1."""
+    for label in labels:
+        ptr[np.uint32(label + 2)] += 1
+    for place in range(2, len(ptr)):
+        ptr[place] += ptr[place - 1]
     for node in range(len(labels)):
-        nodes[cursor[labels[node]]] = node
-        cursor[labels[node]] += 1
+        cursor = np.uint32(labels[node] + 1)
+        nodes[np.uint64(ptr[cursor])] = node
+        ptr[cursor] += 1
+
+
+@kernel
+def _add_rows(indptr: np.ndarray, ptr: np.ndarray, nodes: np.ndarray, work: np.ndarray) -> None:
+    total = 0
+    for community in range(len(ptr) - 1):
+        for place in range(np.uint64(ptr[community]), np.uint64(ptr[community + 1])):
+            total += indptr[np.uint32(nodes[place] + 1)] - indptr[np.uint32(nodes[place])]
+        work[community + 1] = total

@@ -135,9 +135,14 @@ def checkpoint() -> None:
         raise CancelledError
 
 
+def per_step(n_rows: int, work: int) -> int:
+    """How many rows one kernel call may take on, if `n_rows` of them hold `work`."""
+    return max(int(n_rows) * MAX_BLOCK // max(int(work), 1), 1)
+
+
 def in_steps(n_rows: int, work: int) -> Iterator[tuple[int, int]]:
     """``(first, stop)`` for rows that must be worked through in order, with a checkpoint before each."""
-    step = max(int(n_rows) * MAX_BLOCK // max(int(work), 1), 1)
+    step = per_step(n_rows, work)
     for first in range(0, n_rows, step):
         checkpoint()
         yield first, min(first + step, n_rows)
@@ -146,6 +151,9 @@ def in_steps(n_rows: int, work: int) -> Iterator[tuple[int, int]]:
 def run_threads(function: Callable[[Task], Outcome], tasks: Iterable[Task]) -> list[Outcome]:
     """``[function(task) for task in tasks]`` on the threads, the calling one included."""
     team, todo = _team.get(), list(tasks)
+    if len(todo) == 1:
+        checkpoint()
+        return [function(todo[0])]
     outcomes: list[Any] = [None] * len(todo)
     helpers = min(team.size, len(todo)) - 1
     claims = count()
@@ -167,14 +175,18 @@ def run_threads(function: Callable[[Task], Outcome], tasks: Iterable[Task]) -> l
     return outcomes
 
 
-def run_blocks(function: Callable[[int, int], Outcome], offsets: np.ndarray) -> list[Outcome]:
+def run_blocks(
+    function: Callable[[int, int], Outcome], offsets: np.ndarray, *, by_thread: bool = False
+) -> list[Outcome]:
     """Call ``function(first, stop)`` on threads, for blocks of rows that hold about equal work.
 
     `offsets` is the running total of the rows' work, like a CSR's indptr. The blocks depend on it
-    alone, so sums over them come out the same on any number of threads.
+    alone, so sums over them come out the same on any number of threads. Where the cuts cannot change the
+    outcome, `by_thread` fits their number to the threads.
     """
     n_rows, work = len(offsets) - 1, int(offsets[-1])
-    n_blocks = max(min(work // MIN_BLOCK, 8), work // MAX_BLOCK)
+    most = 4 * n_threads() if by_thread else 8
+    n_blocks = max(min(work // MIN_BLOCK, most), work // MAX_BLOCK)
     if n_blocks <= 1:
         checkpoint()
         return [function(0, n_rows)]

@@ -2,11 +2,13 @@ import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 import graphcomm as gcm
+from benchmarks.speed.inputs import friendships
 from graphcomm.kernels.leiden import aggregate, leiden, polish, split_disconnected
-from graphcomm.kernels.network import side_by_side
+from graphcomm.kernels.network import Network, side_by_side
 from graphcomm.kernels.runtime import threads
 from graphcomm.synthetic import planted_views
 from tests import reference
@@ -82,7 +84,7 @@ def test_labels_do_not_depend_on_the_number_of_threads(large_groups):
     if large_groups:
         graph = gcm.combine(graph, gcm.from_affiliations({"node": graph.nodes, "group": planted.labels % 50}))
     network, runs = plain_network(graph), []
-    for n_jobs in (1, 2, 5):
+    for n_jobs in (1, 2, 13):
         with threads(n_jobs):
             runs.append(leiden(network, 3.0, seed=4))
     assert all(np.array_equal(runs[0], run) for run in runs)
@@ -105,6 +107,25 @@ def test_large_groups_are_partitioned_as_well_as_their_pairs():
     pairs = gcm.from_adjacency(dense_graph(graph))
     found = [gcm.modularity(pairs, leiden(plain_network(each))) for each in (graph, pairs)]
     assert found[0] > found[1] - 0.01
+
+
+def test_a_dense_graph_is_not_left_after_a_few_quick_sweeps():
+    graph = friendships(400_000)
+    network = plain_network(graph)
+    for seed in range(3):
+        labels = leiden(network, seed=seed)
+        improved = leiden(network, start=labels, seed=seed, rounds=3)
+        assert gcm.modularity(graph, labels) > gcm.modularity(graph, improved) - 0.002
+
+
+def test_a_node_that_must_stay_in_some_community_weighs_all_its_negative_links():
+    # Node 0 is pushed out of its community, but its two links to the other one are worse together.
+    matrix = np.zeros((4, 4))
+    matrix[0, 1:], matrix[2, 3] = [-3, -2, -2], 50
+    network = Network.of(csr_array(matrix + matrix.T), np.full(4, 0.01))
+    start = np.array([0, 0, 1, 1])
+    labels = polish(network, 1.0, start, keep_count=True)
+    assert labels[0] != labels[2]
 
 
 def test_one_group_of_everyone_is_one_community():

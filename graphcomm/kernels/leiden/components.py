@@ -20,7 +20,7 @@ def split_disconnected(network: Network, labels: np.ndarray) -> np.ndarray:
     def unite(first: int, stop: int) -> None:
         _unite(network, labels, members, first, stop, parts)
 
-    run_blocks(unite, members.work(network.indptr))
+    run_blocks(unite, members.work(network.indptr), by_thread=True)
     if network.has_groups:
         parts = _joined_through_groups(network, labels, parts)
     return compact(parts, len(labels))[1]

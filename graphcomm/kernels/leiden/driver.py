@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from graphcomm.data.ids import as_partition, compact
-from graphcomm.kernels.leiden.aggregation import aggregate
+from graphcomm.data.ids import as_partition
+from graphcomm.kernels.leiden.aggregation import aggregate, renumber
 from graphcomm.kernels.leiden.components import split_disconnected
-from graphcomm.kernels.leiden.moving import NO_INERTIA, Mover
+from graphcomm.kernels.leiden.moving import NO_INERTIA, Level, Mover
 from graphcomm.kernels.network import Network
 
-# Moving stops once a sweep adds less than this to modularity. From scratch it starts out coarse, since
-# the next level does the remaining work for less, and tightens tenfold per level.
-FIRST_TOLERANCE, TOLERANCE = 0.1, 2e-4
+# Moving stops once a sweep adds less than this to modularity.
+TOLERANCE = 2e-4
+# From scratch, it also stops at this share of the level's gain so far. Later passes do the rest for less.
+HASTE, FIRST_HASTE = 0.05, 0.3
+# Communities are fragments while chance explains less than this share of what they gained.
+FRAGMENTS = 0.1
 # Where refinement goes less than this share of the way from nodes to communities, the level is skipped.
 LEAST_PROGRESS = 0.2
 # Rounds are repeated while they take less work than this, in entries: on a small graph they cost nothing.
@@ -50,13 +53,13 @@ def leiden(
     if blocks is not None:
         totals = np.bincount(blocks, network.strength)
         resolution = (resolution * 2 * weight / np.where(totals > 0, totals, 1))[blocks]
-    mover = _mover(network, resolution, seed, inertia)
+    mover, level = _prepare(network, resolution, seed, inertia)
     if rounds is None:
-        rounds = min(max(SPARE_WORK // (mover.work_per_node * network.n_nodes), 1), MAX_ROUNDS)
+        rounds = min(max(SPARE_WORK // network.size, 1), MAX_ROUNDS)
     for done in range(rounds):
-        first_tolerance = FIRST_TOLERANCE if start is None and not done else TOLERANCE
-        labels, gain = _round(mover, labels, first_tolerance * weight, TOLERANCE * weight)
-        if not gain:
+        if start is None and not done:
+            _first_round(mover, level, labels)
+        elif not _round(mover, level, labels):
             break
     return split_disconnected(network, labels)
 
@@ -72,41 +75,62 @@ def polish(
 ) -> np.ndarray:
     """`labels` after moving single nodes only. With `keep_count`, no community begins or ends."""
     labels = as_partition(labels)
-    tolerance = TOLERANCE * network.strength.sum() / 2
-    _mover(network, resolution, seed, inertia).move(labels, tolerance, settled=True, keep_count=keep_count)
-    return compact(labels, len(labels))[1]
+    mover, level = _prepare(network, resolution, seed, inertia)
+    mover.move(level, labels, keep_count=keep_count)
+    renumber(labels)
+    return labels
 
 
-def _round(
-    mover: Mover, labels: np.ndarray, tolerance: float, last_tolerance: float
-) -> tuple[np.ndarray, float]:
-    """Improve `labels` on this level and on all above it. Returns them, and the gain."""
-    n_nodes = len(labels)
-    gain = mover.move(labels, tolerance, settled=labels.max() < n_nodes // 2)
-    communities, labels = compact(labels, n_nodes)
-    if len(communities) == n_nodes:
-        return labels, gain
-    founders, parts = compact(mover.refine(labels), n_nodes)
-    if n_nodes - len(founders) >= LEAST_PROGRESS * (n_nodes - len(communities)):
-        coarse_labels = labels[founders]
+def _first_round(mover: Mover, level: Level, labels: np.ndarray) -> None:
+    """A round from scratch, which starts with a few quick sweeps.
+
+    In a large sparse graph these leave fragments of communities, which serve as parts without refinement.
+    In a dense one, or through large groups, they already shape the final communities, and a mistake
+    there would last.
+    """
+    gain = mover.move(level, labels, haste=FIRST_HASTE)
+    count = renumber(labels)
+    masses = np.bincount(labels, level.network.strength)
+    if (masses * masses).sum() / 2 < FRAGMENTS * gain and not level.network.has_groups:
+        _climb(mover, level, labels, labels.copy(), np.arange(count, dtype=np.int32), HASTE)
     else:
-        parts, coarse_labels = labels, np.arange(len(communities), dtype=np.int32)
-    inertia = np.bincount(parts, mover.inertia) if len(mover.inertia) else NO_INERTIA
-    coarse = Mover(aggregate(mover.network, parts), mover.rng, inertia)
-    coarse_labels, coarse_gain = _round(
-        coarse, coarse_labels, max(tolerance / 10, last_tolerance), last_tolerance
-    )
-    labels = coarse_labels.take(parts)
-    if tolerance > last_tolerance or coarse_gain > last_tolerance:
-        gain += mover.move(labels, last_tolerance, settled=True)
-    return compact(labels, n_nodes)[1], gain + coarse_gain
+        _round(mover, level, labels, HASTE, gain)
 
 
-def _mover(network: Network, resolution: float | np.ndarray, seed: Seed, inertia: float) -> Mover:
+def _round(mover: Mover, level: Level, labels: np.ndarray, haste: float = 0.0, gain: float = 0.0) -> float:
+    """Improve `labels`, in place, on this level and on all above it. Returns `gain` plus what that adds."""
+    n_nodes = len(labels)
+    gain = mover.move(level, labels, haste=haste, gain=gain)
+    if (count := renumber(labels)) == n_nodes:
+        return gain
+    parts = mover.refine(level, labels)
+    n_parts = renumber(parts)
+    if n_nodes - n_parts < LEAST_PROGRESS * (n_nodes - count):
+        parts, n_parts = labels.copy(), count
+    coarse_labels = np.empty(n_parts, np.int32)
+    coarse_labels[parts] = labels
+    return gain + _climb(mover, level, labels, parts, coarse_labels, haste)
+
+
+def _climb(
+    mover: Mover, level: Level, labels: np.ndarray, parts: np.ndarray, coarse_labels: np.ndarray, haste: float
+) -> float:
+    """Run a round on the network of `parts`, then bring its labels down and move single nodes again."""
+    inertia = np.bincount(parts, level.inertia) if len(level.inertia) else NO_INERTIA
+    gain = _round(mover, mover.level(aggregate(level.network, parts), inertia), coarse_labels, haste)
+    coarse_labels.take(parts, out=labels, mode="clip")
+    if haste or gain > mover.tolerance:
+        gain += mover.move(level, labels)
+        renumber(labels)
+    return gain
+
+
+def _prepare(
+    network: Network, resolution: float | np.ndarray, seed: Seed, inertia: float
+) -> tuple[Mover, Level]:
+    total = network.strength.sum()
     # Masses are such that the product of two is the weight expected between their nodes.
-    masses = network.strength * np.sqrt(resolution / network.strength.sum())
-    return Mover(
-        network._replace(strength=masses),
-        np.random.default_rng(seed),
-        inertia * network.strength if inertia else NO_INERTIA,
-    )
+    masses = network.strength * np.sqrt(resolution / total)
+    mover = Mover(network, np.random.default_rng(seed), float(TOLERANCE * total / 2))
+    resistance = inertia * network.strength if inertia else NO_INERTIA
+    return mover, mover.level(network._replace(strength=masses), resistance)

@@ -1,10 +1,8 @@
-"""One pass over a queue of nodes, moving each to the community that gains most.
+"""Sweeps over a queue of nodes, each of which moves to the community that gains most.
 
 The queue is cut into batches. Threads choose the moves of a batch against frozen labels; then one of
 them checks each move against the present state and makes it, in queue order. The batches depend on the
 queue alone, so the labels are the same on any number of threads.
-
-Quality is Σ_c (weight inside c) - (mass of c)²/2, where a network's `strength` holds the masses.
 """
 
 from typing import NamedTuple
@@ -12,227 +10,144 @@ from typing import NamedTuple
 import numpy as np
 
 from graphcomm.kernels.intrinsics import atomic_read, atomic_swap, prefetch
-from graphcomm.kernels.leiden.shares import Shares, link_through_groups, shift
+from graphcomm.kernels.leiden.moves import choose, make
+from graphcomm.kernels.leiden.shares import fill
+from graphcomm.kernels.leiden.state import STAY, Partition, Rules, Scratch, tally
 from graphcomm.kernels.network import Network, load_ahead
 from graphcomm.kernels.runtime import kernel
 
-STAY, ALONE = -1, -2  # Choices that are not a node to join.
-# A large group has too many members to weigh them all, so it nominates a few at random.
-NOMINEES = 8
-MAX_LOOKUPS = 256
-CHUNKS_PER_BATCH = 8
-# Places in `Plan.counters`, a cache line apart.
-CLAIMED, CHOSEN, OPEN = 0, 8, 16
+MAX_SWEEPS = 30
 # Idle turns after which a thread returns to Python, to let a stalled one have its core.
 PATIENCE = 200_000
 
-
-class State(NamedTuple):
-    """A partition with its totals. Community ids are below the number of nodes."""
-
-    labels: np.ndarray
-    mass: np.ndarray
-    sizes: np.ndarray
-    unused: np.ndarray  # A stack of empty communities, with its height in the last place.
-    parent: np.ndarray  # When refining, the community that each node must stay inside; else empty.
-    inertia: np.ndarray  # Per node, what a move must gain to be made; or empty.
-    keep_count: bool  # Forbids founding and emptying communities.
+# Places in `Plan.counters`, a cache line apart. They count chunks.
+CLAIMED, CHOSEN, OPEN = 0, 8, 16
+FINISHED = -1
+PROGRESS = np.dtype(
+    [
+        ("sweep", np.int64),
+        ("queued", np.int64),  # The length of this sweep's queue.
+        ("quiet", np.bool_),  # Most nodes will stay, so it pays to track whose neighbours move.
+        ("batch", np.int64),  # The number of the open batch, which is queue[first:stop].
+        ("first", np.int64),
+        ("stop", np.int64),
+        ("first_chunk", np.int64),
+        ("gain", np.float64),  # Of this sweep,
+        ("total", np.float64),  # and of those before it.
+    ],
+    align=True,
+)
 
 
 class Plan(NamedTuple):
-    """A sweep's work, shared by its threads."""
+    """The work, which threads share."""
 
-    queue: np.ndarray
+    order: np.ndarray
+    batch: int  # Nodes that choose against the same labels.
     chunk: int  # Nodes that a thread takes at a time.
-    salt: int
-    wake: bool  # Whether to record the neighbours of nodes that move.
     counters: np.ndarray
-    anchor: np.ndarray  # Per place in the batch: a node in the chosen community, STAY or ALONE.
-    target: np.ndarray
-    link_gain: np.ndarray  # The chosen move's gain in listed pairs.
-    outcome: np.ndarray  # Total gain, and number of moves.
-
-
-class Scratch(NamedTuple):
-    """One thread's own memory."""
-
-    link: np.ndarray  # Per community; all zero between nodes.
-    seen: np.ndarray
-    nominees: np.ndarray
-    woken: np.ndarray  # Per node, the end in the queue of the last batch in which a neighbour moved.
+    progress: np.ndarray  # One PROGRESS, which only the thread that commits may change.
+    choices: np.ndarray  # A CHOICE per place in the batch.
+    queue: np.ndarray
+    visited: np.ndarray  # Per node, the last batch in which it chose,
+    woken: np.ndarray  # and the last in which a neighbour chose to move.
 
 
 @kernel
-def sweep(network: Network, state: State, shares: Shares, plan: Plan, scratch: Scratch) -> bool:
-    """Take part in a sweep. False means that there is more to do, and that the caller should call again."""
-    counters = plan.counters
-    n_chunks = -(-len(plan.queue) // plan.chunk)
-    idle = 0
-    while idle < PATIENCE:
-        chunk, limit = atomic_read(counters, CLAIMED), min(atomic_read(counters, OPEN), n_chunks)
-        if chunk >= n_chunks:
+def sweep(
+    network: Network, partition: Partition, rules: Rules, plan: Plan, scratch: Scratch, most_chunks: int
+) -> bool:
+    """Take part in the sweeps. False means that there is more to do, so the caller must call again."""
+    counters, now, idle = plan.counters, plan.progress[0], 0
+    while idle < PATIENCE and most_chunks:
+        chunk, limit = atomic_read(counters, CLAIMED), atomic_read(counters, OPEN)
+        if limit == FINISHED:
             return True
         if chunk >= limit or not atomic_swap(counters, CLAIMED, chunk, chunk + 1):
             idle += 1
             continue
-        first = (chunk - chunk % CHUNKS_PER_BATCH) * plan.chunk
-        stop = min(limit * plan.chunk, len(plan.queue))
-        _choose(network, state, shares, plan, scratch, chunk * plan.chunk, first, stop)
+        idle, most_chunks = 0, most_chunks - 1
+        start = now.first + (chunk - now.first_chunk) * plan.chunk
+        _choose_chunk(network, partition, rules, plan, scratch, start)
         chosen = atomic_read(counters, CHOSEN)
         while not atomic_swap(counters, CHOSEN, chosen, chosen + 1):
             chosen = atomic_read(counters, CHOSEN)
-        if chosen + 1 == limit:
-            _commit(network, state, shares, plan, first, stop)
-            atomic_swap(counters, OPEN, limit, limit + CHUNKS_PER_BATCH)
+        if chosen + 1 < limit:
+            continue
+        # This thread finished the batch's last chunk, and the others wait until it opens the next.
+        _commit(network, partition, rules, plan)
+        if now.stop == now.queued:
+            _next_sweep(network, partition, rules, plan)
+        now.first, now.stop = now.stop, min(now.stop + plan.batch, now.queued)
+        now.first_chunk = limit
+        now.batch += 1
+        n_chunks = -((now.first - now.stop) // plan.chunk)
+        atomic_swap(counters, OPEN, limit, limit + n_chunks if n_chunks else FINISHED)
     return False
 
 
 @kernel(inline=True)
-def _choose(
-    network: Network,
-    state: State,
-    shares: Shares,
-    plan: Plan,
-    scratch: Scratch,
-    start: int,
-    batch_start: int,
-    batch_stop: int,
+def _choose_chunk(
+    network: Network, partition: Partition, rules: Rules, plan: Plan, scratch: Scratch, start: int
 ) -> None:
     """Write the best move of each node in one chunk to the plan. Changes no label."""
-    indptr, indices, weights, masses, groups = network
-    labels, queue, link, seen = state.labels, plan.queue, scratch.link, scratch.seen
-    refining, has_groups = len(state.parent) > 0, len(groups.members) > 0
-    stop = min(start + plan.chunk, batch_stop)
-    for place in range(start, stop):
-        load_ahead(network, labels, queue, place)
-        if place + 4 < len(queue):
-            prefetch(masses, queue[place + 4])
-            prefetch(state.mass, labels[queue[place + 4]])
-            prefetch(state.sizes, labels[queue[place + 4]])
-        node = queue[place]
-        own, mass = labels[node], masses[node]
-        plan.anchor[place - batch_start] = STAY
-        if (refining and state.sizes[own] > 1) or (state.keep_count and state.sizes[own] == 1):
-            continue
-        row, degree = indptr[node], indptr[node + 1] - indptr[node]
-        n_groups = groups.node_ptr[node + 1] - groups.node_ptr[node] if has_groups else 0
-        in_groups = n_groups > 0
-        staying = (state.inertia[node] if len(state.inertia) else 0.0) - mass * (state.mass[own] - mass)
-        if plan.wake and not in_groups and staying + _margin(network, labels, node) >= 0:
-            continue
-        for entry in range(np.uint64(degree)):
-            community = np.uint32(labels[np.uint32(indices[np.uint64(row) + entry])])
-            link[community] += weights[np.uint64(row) + entry]
-            seen[entry] = community
-            prefetch(state.mass, community)
-        n_seen = degree
-        own_link = link[own]
-        staying += own_link
-        if in_groups:
-            n_seen += _nominate(network, labels, scratch, node, plan.salt, degree)
-            staying += link_through_groups(groups, shares, node, own, True)
-
-        best, best_link, best_gain = STAY, 0.0, staying
-        if staying < 0 and state.sizes[own] > 1 and not state.keep_count:
-            best, best_gain = ALONE, 0.0
-        record, too_many = -np.inf, degree * n_groups > MAX_LOOKUPS
-        link[own] = -np.inf  # Marks a community as weighed.
-        for entry in range(np.uint64(n_seen)):
-            community = seen[entry]
-            gain = listed = np.float64(link[community])
-            gain -= mass * state.mass[community]
-            if in_groups and listed > -np.inf:
-                # With many groups, a neighbouring community is looked up only if it beats those before it.
-                if entry < degree and gain <= record and too_many:
-                    continue
-                record = max(record, gain)
-                gain += link_through_groups(groups, shares, node, community, False)
-                link[community] = -np.inf
-            if gain > best_gain and not (refining and state.parent[community] != state.parent[node]):
-                best, best_link, best_gain = int(np.int64(entry)), listed, gain
-        link[own] = 0
-        for entry in range(np.uint64(n_seen)):
-            link[seen[entry]] = 0
-        if best == STAY:
-            continue
-
-        target = ALONE
-        if best >= 0:
-            target = int(np.int64(seen[best]))
-            best = indices[row + best] if best < degree else scratch.nominees[best - degree]
-        plan.anchor[place - batch_start] = best
-        plan.target[place - batch_start] = target
-        plan.link_gain[place - batch_start] = best_link - own_link
-        if plan.wake:
-            for entry in range(degree):
-                if seen[entry] != target:
-                    scratch.woken[indices[row + entry]] = batch_stop
+    now, labels, queue = plan.progress[0], partition.labels, plan.queue
+    first, stop, queued = now.first, min(start + plan.chunk, now.stop), now.queued
+    batch, quiet, salt = now.batch, now.quiet, rules.salt + now.sweep * 1_000_003
+    for place in range(np.uint64(start), np.uint64(stop)):
+        if np.int64(place) + 12 < queued:
+            load_ahead(network, labels, queue, np.int64(place))
+            prefetch(labels, queue[place + np.uint64(12)])
+            prefetch(network.strength, queue[place + np.uint64(4)])
+            prefetch(partition.communities, labels[np.uint32(queue[place + np.uint64(4)])])
+        node, choice = np.uint32(queue[place]), plan.choices[place - np.uint64(first)]
+        anchor, target, link_gain = choose(network, partition, rules, scratch, node, salt, quiet)
+        choice.anchor, choice.target, choice.link_gain = anchor, target, link_gain
+        if quiet:
+            plan.visited[node] = batch
+        if quiet and anchor != STAY:
+            for entry in range(np.uint64(network.indptr[node]), np.uint64(network.indptr[node + 1])):
+                if labels[np.uint32(network.indices[entry])] != target:
+                    # Threads that meet here write the same number.
+                    plan.woken[np.uint32(network.indices[entry])] = batch
 
 
 @kernel(inline=True)
-def _margin(network: Network, labels: np.ndarray, node: int) -> float:
-    """A node's weight inside its community, less that to all others. Far quicker than weighing each."""
-    own, inside, positive = labels[node], np.float32(0), np.float32(0)
-    for entry in range(np.uint64(network.indptr[node]), np.uint64(network.indptr[node + 1])):
-        weight = network.weights[entry]
-        inside += weight * np.float32(labels[np.uint32(network.indices[entry])] == own)
-        positive += abs(weight)  # A cannot-link's negative weight must not hide a rival.
-    return float(2 * inside - positive)
+def _commit(network: Network, partition: Partition, rules: Rules, plan: Plan) -> None:
+    """Make the open batch's moves."""
+    now, choices = plan.progress[0], plan.choices
+    first, size, gain = now.first, now.stop - now.first, 0.0
+    for place in range(size):
+        if place + 8 < size:
+            prefetch(partition.labels, choices[place + 8].anchor)
+            prefetch(partition.communities, choices[place + 8].target)
+        if choices[place].anchor != STAY:
+            node = np.uint32(plan.queue[np.uint64(first + place)])
+            gain += make(network, partition, rules, node, choices[place])
+    now.gain += gain
 
 
 @kernel(inline=True)
-def _nominate(network: Network, labels: np.ndarray, scratch: Scratch, node: int, salt: int, at: int) -> int:
-    """Add the communities of some fellow members of `node`'s groups to those seen. Returns how many."""
-    groups = network.groups
-    first, n_groups = groups.node_ptr[node], groups.node_ptr[node + 1] - groups.node_ptr[node]
-    draw = salt + node * 0x2545F4914F6CDD1D
-    for nominee in range(NOMINEES):
-        draw = (draw ^ (draw >> 31)) * 6364136223846793005 + 1442695040888963407
-        group = groups.node_groups[first + (salt + nominee) % n_groups]
-        size = groups.member_ptr[group + 1] - groups.member_ptr[group]
-        scratch.nominees[nominee] = groups.members[groups.member_ptr[group] + (draw >> 24) % size]
-        scratch.seen[at + nominee] = labels[scratch.nominees[nominee]]
-    return NOMINEES
-
-
-@kernel(inline=True)
-def _commit(network: Network, state: State, shares: Shares, plan: Plan, first: int, stop: int) -> None:
-    """Make those of a batch's moves that the earlier ones have not spoilt."""
-    labels, sizes, unused, groups = state.labels, state.sizes, state.unused, network.groups
-    refining, has_groups = len(state.parent) > 0, len(groups.members) > 0
-    for place in range(first, stop):
-        anchor, target, node = plan.anchor[place - first], plan.target[place - first], plan.queue[place]
-        if place + 8 < stop and plan.anchor[place + 8 - first] >= 0:
-            prefetch(labels, plan.anchor[place + 8 - first])
-            prefetch(state.mass, plan.target[place + 8 - first])
-            prefetch(sizes, plan.target[place + 8 - first])
-        if anchor == STAY:
-            continue
-        own, mass = labels[node], network.strength[node]
-        if sizes[own] == 1 and (anchor == ALONE or state.keep_count):
-            continue
-        if anchor == ALONE:
-            target = unused[unused[-1] - 1]
-        elif labels[anchor] != target or (refining and sizes[own] > 1):
-            continue
-        gain = plan.link_gain[place - first] - mass * (state.mass[target] - state.mass[own] + mass)
-        if has_groups:
-            gain += link_through_groups(groups, shares, node, target, False)
-            gain -= link_through_groups(groups, shares, node, own, True)
-        if gain <= 0:
-            continue
-        if has_groups:
-            shift(groups, shares, node, own, -1.0)
-            shift(groups, shares, node, target, 1.0)
-        labels[node] = target
-        state.mass[own] -= mass
-        state.mass[target] += mass
-        sizes[own] -= 1
-        sizes[target] += 1
-        unused[-1] -= anchor == ALONE
-        if sizes[own] == 0:
-            state.mass[own] = 0.0
-            unused[unused[-1]] = own
-            unused[-1] += 1
-        plan.outcome[0] += gain
-        plan.outcome[1] += 1
+def _next_sweep(network: Network, partition: Partition, rules: Rules, plan: Plan) -> None:
+    """Queue the nodes that the next sweep must visit, or none if it is time to stop."""
+    now, order, queue, groups = plan.progress[0], plan.order, plan.queue, network.groups
+    now.total += now.gain
+    is_first, queued = now.sweep == 0, 0
+    if is_first:
+        tally(partition, network.strength)
+    if is_first or (now.gain > max(rules.tolerance, rules.haste * now.total) and now.sweep < MAX_SWEEPS):
+        fill(groups, partition.shares, partition.labels)
+        if now.quiet:
+            for member in groups.members:  # Any member's move concerns the whole group.
+                plan.woken[member] = now.batch
+            for node in order:
+                queue[np.uint64(queued)] = node
+                queued += plan.woken[np.uint32(node)] >= plan.visited[np.uint32(node)]
+        else:
+            for place in range(len(order)):
+                queue[place], plan.woken[place] = order[place], 0
+            queued = len(order)
+            is_settled = 2 * partition.unused[-1] > queued  # Under half as many communities as nodes.
+            now.quiet = is_settled or not is_first
+    now.sweep += 1
+    now.queued, now.stop, now.gain = queued, 0, 0.0
