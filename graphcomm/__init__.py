@@ -36,11 +36,11 @@ if TYPE_CHECKING:
     from graphcomm.inputs.tables import from_edges as from_edges
     from graphcomm.neo4j.jobs.enrich import enrich as enrich
     from graphcomm.neo4j.jobs.remove import remove as remove
+    from graphcomm.neo4j.jobs.to_neo4j import to_neo4j as to_neo4j
     from graphcomm.neo4j.jobs.undo import Undo as Undo
     from graphcomm.neo4j.jobs.undo import undo as undo
     from graphcomm.neo4j.read import from_neo4j as from_neo4j
     from graphcomm.neo4j.write import Run as Run
-    from graphcomm.neo4j.write import to_neo4j as to_neo4j
     from graphcomm.networkx.conversion import from_networkx as from_networkx
     from graphcomm.networkx.conversion import to_networkx as to_networkx
     from graphcomm.networkx.shortcuts import communities as communities
@@ -70,9 +70,10 @@ _EXPORTS = {
     "inputs.tables": ["from_affiliations", "from_edges"],
     "neo4j.jobs.enrich": ["enrich"],
     "neo4j.jobs.remove": ["remove"],
+    "neo4j.jobs.to_neo4j": ["to_neo4j"],
     "neo4j.jobs.undo": ["Undo", "undo"],
     "neo4j.read": ["from_neo4j"],
-    "neo4j.write": ["Run", "to_neo4j"],
+    "neo4j.write": ["Run"],
     "networkx.conversion": ["from_networkx", "to_networkx"],
     "networkx.shortcuts": ["communities"],
     "scores.centres": ["centre_error"],

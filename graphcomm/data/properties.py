@@ -10,6 +10,7 @@ import numpy as np
 from graphcomm.data.ids import NO_ID
 from graphcomm.data.lasting import look_up
 from graphcomm.data.result import Result
+from graphcomm.data.tree import Tree
 from graphcomm.errors import InputError, RefusedError, unknown, warn
 
 MAX_DEFAULT_VIEWS = 64
@@ -91,6 +92,10 @@ class PropertyNames:
     def also(self) -> str:
         return f"{self.community}_also"
 
+    @property
+    def path(self) -> str:
+        return f"{self.community}_path"
+
     def of_view(self, view: str) -> str:
         return f"{self.community}_in_{view}"
 
@@ -117,9 +122,10 @@ class PropertyNames:
                 raise InputError(f"write_views: {unknown('view', view, views)}")
         return chosen
 
-    def written(self, views: Iterable[str], scores: bool = True) -> list[str]:
+    def written(self, views: Iterable[str], scores: bool = True, levels: bool = False) -> list[str]:
         """Every name that a run writes, given its chosen views."""
-        return [self.community, *[self.modularity, self.confidence] * scores, *map(self.of_view, views)]
+        optional = [self.modularity, self.confidence] * scores + [self.path] * levels
+        return [self.community, *optional, *map(self.of_view, views)]
 
 
 def node_properties(
@@ -129,8 +135,12 @@ def node_properties(
     owned: Collection[str] = (),
     *,
     write_scores: bool = True,
+    tree: Tree | None = None,
 ) -> dict[str, Column]:
-    """The properties of `result`, by name. A node in no community (under ``min_size``) gets none."""
+    """The properties of `result`, by name. A node in no community (under ``min_size``) gets none.
+
+    With its `tree`, the nodes also get their paths.
+    """
     names = PropertyNames(property)
     parts = result.view_labels.parts
     views = names.chosen_views(parts, write_views, owned)
@@ -141,6 +151,8 @@ def node_properties(
     if write_scores:
         columns[names.modularity] = Column(members, result.community_modularity[members])
         columns[names.confidence] = Column(members, result.confidence[members])
+    if tree is not None:
+        columns[names.path] = Column.of([path or None for path in tree.paths()])
     for view in views:
         nodes, labels = parts[view].nodes, parts[view].labels
         columns[names.of_view(view)] = Column(nodes[labels != NO_ID], labels[labels != NO_ID])

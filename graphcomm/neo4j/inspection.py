@@ -83,7 +83,7 @@ def propose_job(connection: Connection, given: Sequence[str] = (), key: str | No
 
 
 def _outgoing(catalog: Catalog, label: str) -> int:
-    return catalog.connection.read(query("inspect/outgoing", label=label))[0][0]
+    return catalog.count_relationships(EVERY, label).outgoing if catalog.types else 0
 
 
 def _sample(catalog: Catalog, owner: Cypher) -> dict[str, list[Any]]:
@@ -141,7 +141,7 @@ def _free_property(catalog: Catalog, labels: list[str], notes: list[str]) -> str
     sampled = catalog.properties(node(*labels))
     for number in count(1):
         names = PropertyNames("community" if number == 1 else f"community{number}")
-        family = [*names.written([]), *filter(names.view_of, sampled)]
+        family = [*names.written([], levels=True), *filter(names.view_of, sampled)]
         taken = []
         for label in labels:
             ours = records.latest(catalog.connection, [label], names.community).properties

@@ -20,6 +20,9 @@ ELEMENT_ID = "elementId()"
 EVERY = "*"
 """As a ``type``: relationships of any type."""
 
+COMMUNITY, LINK = "GraphcommCommunity", "IN_COMMUNITY"
+"""The label that every community node has beside the job's own, and the type that leads into one."""
+
 GroupSize = Annotated[int, Field(ge=2)]
 Name = Annotated[str, Field(min_length=1)]
 Labels = Name | Annotated[list[Name], Field(min_length=1)]

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -23,8 +24,20 @@ def name_of(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=name_of)
 def test_the_examples_run(page, blank_driver, neo4j_environment, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {"driver": blank_driver}
-    for kind, text in BLOCK.findall(page.read_text()):
+    run_examples(page, blank_driver)
+
+
+def test_the_graphrag_guide_on_a_real_index(blank_driver, shared_data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(shared_data / "graphrag_carol" / "relationships.parquet", tmp_path)
+    names = run_examples(ROOT / "docs" / "guides" / "graphrag.md", blank_driver, skip=1)
+    assert 0 < len(names["second_day"]) < len(names["first_day"]) / 4
+    assert names["refresh"]() == set()
+
+
+def run_examples(page, driver, skip=0):
+    names = {"driver": driver}
+    for kind, text in BLOCK.findall(page.read_text())[skip:]:
         if kind == "python":
             exec(compile(text, str(page), "exec"), names)
         elif kind == "toml":
@@ -36,3 +49,4 @@ def test_the_examples_run(page, blank_driver, neo4j_environment, tmp_path, monke
                 arguments = shlex.split(command, comments=True)
                 done = CliRunner().invoke(application(), arguments, catch_exceptions=False)
                 assert done.exit_code == 0, f"{command}: {done.stderr}"
+    return names

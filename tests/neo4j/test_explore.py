@@ -5,7 +5,9 @@ import pytest
 import graphcomm as gcm
 from graphcomm.neo4j.queries import FOLDER
 from tests.neo4j.graphs import VENUE_VIEWS, store_authorship
+from tests.neo4j.jobs.database import column
 
+WITH_NODES = {"views": VENUE_VIEWS, "property": "group", "community_nodes": "Community", "max_size": 2}
 PAPERS = ["abc", "ab", "de", "cd"]
 
 
@@ -50,3 +52,41 @@ def test_run_history(driver, explore):
     assert (first[:2], latest[:2]) == ((1, "complete"), (2, "complete"))
     assert first[2] < latest[2]
     assert latest[3:] == ("comlsc", 5, len(result.communities()), result.modularity, 0)
+
+
+def test_place_node(driver, explore):
+    weights = {"X": 1, "Y": 3}
+    store_authorship(driver, [{"author": a, "paper": 8, "venue": "Y"} for a in "de"])
+    gcm.enrich(driver, "Author", views=VENUE_VIEWS, view_weights=weights, overwrite=True, n_communities=2)
+    papers = [("X", "nab"), ("Y", "ne"), ("Z", "na")]
+    rows = [
+        {"author": a, "paper": 10 + p, "venue": v} for p, (v, authors) in enumerate(papers) for a in authors
+    ]
+    store_authorship(driver, rows)
+    ids = column(driver, label="Author")
+    assert explore("place_node", id="n") == [(ids["e"], pytest.approx(0.75)), (ids["a"], pytest.approx(0.25))]
+
+
+def test_drill_down(driver, explore):
+    table = gcm.enrich(driver, "Author", **WITH_NODES).result.describe()
+    for id in (-1, *table.index):
+        parts = table[table.parent == id].sort_values("size", ascending=False, kind="stable")
+        assert explore("drill_down", id=id) == [
+            (part, row["size"], row.leaders, None, (table.parent == part).sum())
+            for part, row in parts.iterrows()
+        ]
+    assert table.depth.max() > 0
+
+
+def test_stale_summaries(driver, explore):
+    table = gcm.enrich(driver, "Author", **WITH_NODES).result.describe()
+    assert table.depth[[row[0] for row in explore("stale_summaries")]].tolist() == sorted(table.depth)[::-1]
+    driver.execute_query("MATCH (c:Community) SET c.summary_digest = c.digest")
+    assert explore("stale_summaries") == []
+    store_authorship(driver, [{"author": a, "paper": 9, "venue": "X"} for a in "de"])
+    changed = gcm.enrich(driver, "Author", **WITH_NODES).changes.communities
+    assert (
+        {row[0] for row in explore("stale_summaries")}
+        == set(changed.index[changed.event != "ended"])
+        != set()
+    )

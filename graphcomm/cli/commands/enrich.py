@@ -43,6 +43,15 @@ def job_options(
         bool | None,
         Option("--write-scores/--no-write-scores", help="Write modularity and confidence, as by default."),
     ] = None,
+    write_levels: Annotated[
+        bool | None, Option("--write-levels", help="Write each node's ids from the top of the tree down.")
+    ] = None,
+    community_nodes: Annotated[
+        str | None, Option(metavar="LABEL", help="Keep a node with this label for each community.")
+    ] = None,
+    text: Annotated[
+        str | None, Option(metavar="CYPHER", help="The text of a node n, for the communities' keywords.")
+    ] = None,
     dry_run: Annotated[bool | None, Option("--dry-run", help="Do everything but write.")] = None,
     overwrite: Annotated[
         bool | None, Option("--overwrite", help="Take over properties that graphcomm did not write.")
@@ -67,6 +76,9 @@ def job_options(
         property=property,
         write_views=[name for name in write_views if name] if write_views else None,
         write_scores=write_scores,
+        write_levels=write_levels,
+        community_nodes=community_nodes,
+        text=text,
         dry_run=dry_run,
         overwrite=overwrite,
         max_change=max_change,

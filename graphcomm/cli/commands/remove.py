@@ -21,7 +21,7 @@ def remove(
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be removed.")] = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Remove the properties, run records and undo data that graphcomm wrote to Neo4j, and nothing else."""
+    """Remove the properties, community nodes, records and undo data that graphcomm wrote, and no more."""
     from graphcomm.neo4j.jobs.job import Job, read_job_file
     from graphcomm.neo4j.jobs.remove import remove as remove_from
     from graphcomm.neo4j.selection import named
@@ -46,7 +46,9 @@ def remove(
     for removal in removals:
         console.say(
             f"{'Would remove' if dry_run else 'Removed'} {', '.join(removal.properties) or 'nothing'} "
-            f"from {removal.nodes:,} {named(removal.label)} nodes, and the run records"
+            f"from {removal.nodes:,} {named(removal.label)} nodes, "
+            + f"{removal.community_nodes:,} community nodes, " * bool(removal.community_nodes)
+            + "and the run records"
         )
     if not removals:
         console.say("No run has recorded anything to remove")

@@ -10,7 +10,6 @@ import neo4j
 from graphcomm.api.communities import Communities
 from graphcomm.api.detect import detect
 from graphcomm.data.graph import MultiViewGraph
-from graphcomm.data.lasting import carry_ids
 from graphcomm.errors import InputError
 from graphcomm.neo4j.jobs.job import Job
 from graphcomm.neo4j.night.stored import Found
@@ -56,6 +55,10 @@ def enrich(
 
             write_views: The views whose own ids are written; by default all, if there are at most 64.
             write_scores: False writes ids only, with no modularity and no confidence.
+            write_levels: Also write ``<property>_path``, the node's ids from the top of the tree down.
+            community_nodes: A label. Each community of the tree gets a node with its row of `describe`, and
+                ``IN_COMMUNITY`` leads from a member to its finest community, and from there upward.
+            text: A Cypher expression on ``n``, from which community nodes get their keywords.
             tolerance: How far a stored modularity term may be off, as a share (0.02). Confidence may be
                 off by 2.5 times that number. 0 writes both exactly.
             report: A path for an HTML report.
@@ -79,7 +82,7 @@ def run_job(driver: neo4j.Driver, job: Job, previous: Any = None) -> Run:
     """`enrich`, for a job that is already validated."""
     if job.report and (job.report.is_dir() or not os.access(job.report.parent, os.W_OK)):
         raise InputError(f"report: cannot write {job.report}; name a file in a folder that is writable")
-    writer = Writer(driver, job.writing)
+    writer = Writer(driver, job.writing, job.selection.parameters)
     with writer.taken(), thread_pool(2) as pool:
         with writer.timed("read"):
             # The lease keeps the stored values still, so they can be read while the graph is.
@@ -98,7 +101,7 @@ def run_job(driver: neo4j.Driver, job: Job, previous: Any = None) -> Run:
             if previous is None:
                 options["warm_start"] = warm
                 return detect(graph, previous=earlier, **options)
-            return carry_ids(detect(graph, previous=previous, **options), earlier)
+            return writer.under_stored_ids(detect(graph, previous=previous, **options))
 
         with writer.timed("detect"):
             result = search(graph)

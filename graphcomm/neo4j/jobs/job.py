@@ -43,14 +43,19 @@ class Job:
             _part(WriteOptions, values),
             _part(_Output, values).report,
         )
-        protect_inputs(PropertyNames(job.writing.property).written([], job.writing.write_scores), job.inputs)
+        protect_inputs(
+            PropertyNames(job.writing.property).written(
+                [], job.writing.write_scores, job.writing.write_levels
+            ),
+            job.inputs,
+        )
         return job
 
     @property
     def inputs(self) -> set[str]:
         """The properties that the job reads, those named in its own Cypher included."""
         views = self.selection.views or []
-        texts = [self.selection.where, *(view.where for view in views)]
+        texts = [self.selection.where, self.writing.text, *(view.where for view in views)]
         texts += [getattr(view, "cypher", None) for view in views]
         named = {
             "".join(found).replace("``", "`") for text in texts for found in _PROPERTY.findall(text or "")

@@ -9,10 +9,13 @@ from pydantic import BaseModel
 
 from graphcomm.guards.validation import validated
 from graphcomm.neo4j.connection import Connection
+from graphcomm.neo4j.night.communities import CommunityEdits
 from graphcomm.neo4j.night.edits import Edit
 from graphcomm.neo4j.night.stored import NOTHING, Found
+from graphcomm.neo4j.night.updates import NOWHERE
 from graphcomm.neo4j.queries import query
 from graphcomm.neo4j.selection import ELEMENT_ID, Labels, Name, listed
+from graphcomm.neo4j.write.communities import CommunityNodes
 from graphcomm.neo4j.write.reading import find, names_in_use
 from graphcomm.neo4j.write.records import Rival
 from graphcomm.neo4j.write.run import WriteOptions
@@ -21,12 +24,16 @@ from graphcomm.neo4j.write.turn import Turn
 
 @dataclass(frozen=True)
 class Removal:
-    """What was removed for one label and property: these `properties`, from this many `nodes`."""
+    """What was removed for one label and property: these `properties`, from this many `nodes`.
+
+    Of its `community_nodes`, those that hold anything of a user's stay, marked as ended.
+    """
 
     label: str | list[str]
     property: str
     properties: list[str]
     nodes: int
+    community_nodes: int = 0
 
 
 class _Wanted(BaseModel):
@@ -68,12 +75,22 @@ def _remove(turn: Turn) -> Removal:
         for other in turn.successors():
             found = _leaving_to(other, found, turn.connection)
         edits = [Edit.clearing(label, found), Edit.clearing(None, strays)]
+        n_communities = _remove_communities(turn, edits[0]) if turn.last.community_job else 0
         if not turn.options.dry_run:
             for edit in edits:
                 turn.send(edit)
             turn.lease.write(query("run/record_remove"), turn.job)
             turn.journal.keep_only([])
-    return Removal(label, property, owned, sum(len(edit.updates.nodes) for edit in edits))
+    return Removal(label, property, owned, sum(len(edit.updates.nodes) for edit in edits), n_communities)
+
+
+def _remove_communities(turn: Turn, members: Edit) -> int:
+    communities = CommunityNodes(turn, turn.last)
+    held = communities.read(turn.last.community_properties, members.copy)
+    if not turn.options.dry_run:
+        communities.write(CommunityEdits.of(held, members, None, NOWHERE, 0))
+        communities.release()
+    return len(held.nodes.keys)
 
 
 def _leaving_to(other: Rival, found: Found, connection: Connection) -> Found:

@@ -9,10 +9,12 @@ import neo4j
 from graphcomm.errors import InputError, RefusedError, warn
 from graphcomm.guards.validation import validated
 from graphcomm.neo4j.keys import check_key_is_unique
+from graphcomm.neo4j.night.communities import CommunityEdits
 from graphcomm.neo4j.night.edits import Edit, Reversal, n_edited, reverse, rewritten
 from graphcomm.neo4j.night.handover import Handover
 from graphcomm.neo4j.selection import named
-from graphcomm.neo4j.write.reading import find_again, names_in_use
+from graphcomm.neo4j.write.communities import CommunityNodes
+from graphcomm.neo4j.write.reading import find, find_again, names_in_use
 from graphcomm.neo4j.write.run import WriteOptions
 from graphcomm.neo4j.write.turn import Turn
 
@@ -103,20 +105,27 @@ def undo(
             raise InputError(
                 f"there is no run to undo on {property!r} of {named(turn.options.label)}; {cause}"
             )
-        earlier, edits = turn.journal.load(last.undoable[-1])
+        earlier, edits, communities, _ = turn.journal.load(last.undoable[-1])
         _check(turn, earlier, edits)
         reversals = [reverse(edit, find_again(turn.connection, edit), overwrite) for edit in edits]
         edits = [reversal.edit for reversal in reversals]
-        back = _state_after(last, earlier, reversals)
+        back = last.back_to(earlier).but(properties=_still_ours(earlier.properties, reversals))
+        theirs: list[Reversal] = []
+        if communities:
+            members = find(turn.connection, edits[0].label or [], edits[0].key, [])
+            held = CommunityNodes(turn, back).read(list(communities.nodes.updates.changed), members)
+            theirs = communities.reversed(held, overwrite)
+            communities = CommunityEdits(*(reversal.edit for reversal in theirs))
+            back = back.but(community_properties=_still_ours(earlier.community_properties, theirs[:1]))
         done = Undo(
             undid=last.undoable[-1],
-            rewritten=rewritten(edits),
+            rewritten=rewritten(edits) | (communities.rewritten if communities else {}),
             nodes_to_write=sum(len(edit.updates.nodes) for edit in edits),
             nodes_missing=sum(len(reversal.missing) for reversal in reversals),
-            nodes_edited=n_edited(reversals),
+            nodes_edited=n_edited(reversals + theirs),
             undoable=back.undoable,
         )
-        done = _with_notes(done, back) if dry_run else _write(turn, done, back, edits)
+        done = _with_notes(done, back) if dry_run else _write(turn, done, back, edits, communities)
     for note in done.notes:
         warn(note)
     return done
@@ -138,17 +147,18 @@ def _check(turn: Turn, earlier: Handover, edits: Sequence[Edit]) -> None:
                 check_key_is_unique(turn.connection, part.label, part.key)
 
 
-def _state_after(last: Handover, earlier: Handover, reversals: Sequence[Reversal]) -> Handover:
+def _still_ours(earlier: list[str], reversals: Sequence[Reversal]) -> list[str]:
     """A name that the run brought in stays ours while it is left on a node, unless it was someone else's."""
     left = [name for r in reversals for name in r.edited if not len(r.edit.updates.wanted[name].nodes)]
-    return last.back_to(earlier).but(properties=list(dict.fromkeys(earlier.properties + left)))
+    return list(dict.fromkeys(earlier + left))
 
 
-def _write(turn: Turn, done: Undo, back: Handover, edits: Sequence[Edit]) -> Undo:
+def _write(
+    turn: Turn, done: Undo, back: Handover, edits: Sequence[Edit], communities: CommunityEdits | None
+) -> Undo:
     last = turn.last
     # Until it is complete, the run stays the next to undo, and the names of both states are ours.
-    meanwhile = back.but(
-        properties=list(dict.fromkeys(back.properties + last.properties)),
+    meanwhile = back.owning_also(last).but(
         undoable=last.undoable,
         undoable_nodes=last.undoable_nodes,
         fingerprint=None,
@@ -157,6 +167,8 @@ def _write(turn: Turn, done: Undo, back: Handover, edits: Sequence[Edit]) -> Und
     )
     turn.begin(meanwhile, undid=done.undid)
     written = sum(map(turn.send, edits))
+    if communities:
+        CommunityNodes(turn, back).write(communities)
     missing = done.nodes_missing + done.nodes_to_write - written
     done = _with_notes(replace(done, nodes_written=written, nodes_missing=missing, number=back.number), back)
     outcome = {

@@ -85,13 +85,14 @@ class Reversal(NamedTuple):
     edited: dict[str, np.ndarray]
 
 
-def reverse(edit: Edit, found: Found, overwrite: bool = False) -> Reversal:
+def reverse(edit: Edit, found: Found, overwrite: bool = False, none_missing: bool = False) -> Reversal:
     """Put back what `edit` replaced, on the nodes as they are `found` now.
 
     A value that is back already needs no write, so a half-written edit and a half-done reversal are like any
-    other. A value that someone has set since stays, unless `overwrite`.
+    other. A value that someone has set since stays, unless `overwrite`. With `none_missing`, a node
+    that is not found counts as one that holds nothing.
     """
-    now = Stored.lined_up(edit.keys, found)
+    now = Stored.lined_up(edit.keys, found, none_missing)
     changed, edited = {}, {}
     has_lasting_key = np.zeros(len(edit.keys), np.bool_)
     for part in edit.by_label(edit.updates.nodes):

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from graphcomm.data.properties import run_totals
 from graphcomm.data.result import Result
 from graphcomm.neo4j.night import drift
+from graphcomm.scores.profiles import trusted_factors
 
 UNKNOWN = -1
 """The number of edges of a view whose graph no run has seen."""
@@ -41,6 +42,13 @@ class Handover(BaseModel):
     undoable: list[int] = []
     """The runs that can be undone, the latest last."""
     undoable_nodes: list[int] = []
+    trees: list[int] = []
+    """The complete runs whose undo data holds a tree, the latest last."""
+
+    community_nodes: str = ""
+    community_job: str = ""
+    """The mark on the job's community nodes, if it has ever had any."""
+    community_properties: list[str] = []
 
     method: str | None = None
     settings: str = "{}"
@@ -51,6 +59,8 @@ class Handover(BaseModel):
     has_structure: bool | None = None
     views: list[str] = []
     view_weights: list[float] = []
+    view_factors: list[float] = []
+    """What an input weight of 1 counts for in each view."""
     view_modularity: list[float] = []
 
     edges: int | None = None
@@ -77,6 +87,11 @@ class Handover(BaseModel):
     def but(self, **changes: Any) -> "Handover":
         return self.model_copy(update=changes)
 
+    def owning_also(self, other: "Handover") -> "Handover":
+        """While a write goes from one state to another, the names of both are ours."""
+        lists = ("properties", "community_properties")
+        return self.but(**{x: list(dict.fromkeys(getattr(self, x) + getattr(other, x))) for x in lists})
+
     def without_samples(self) -> "Handover":
         return self.but(edge_sample=[], sampled_views=[], view_samples=[])
 
@@ -101,11 +116,14 @@ class Handover(BaseModel):
         if (graph := result.graph) is None:
             # A loaded result knows no edges, and must not switch off the next run's checks.
             known = self.edges_by_view
-            return {"view_edges": [known.get(view, UNKNOWN) for view in result.view_weights]}
+            edges = [known.get(view, UNKNOWN) for view in result.view_weights]
+            return {"view_edges": edges, "view_factors": list(result.view_weights.values())}
+        factors = trusted_factors(result, graph)
         samples = drift.sample_views(graph)
         return {
             "edges": graph.n_edges,
             "view_edges": [graph.views[view].n_edges for view in result.view_weights],
+            "view_factors": [float(factors[view]) for view in result.view_weights],
             "edge_sample": drift.sample_edges(graph),
             "sampled_views": list(samples),
             "view_samples": [pair for sample in samples.values() for pair in sample],
@@ -121,7 +139,14 @@ class Handover(BaseModel):
             runs, nodes = [*runs, self.number], [*nodes, n_nodes]
         writing = [place for place, count in enumerate(nodes) if count]
         first = writing[-keep] if len(writing) > keep else 0
-        return self.but(undoable=runs[first:], undoable_nodes=nodes[first:])
+        # Undoing them all leads back to the last tree before them.
+        outdated = max(sum(run < runs[first] for run in self.trees) - 1, 0)
+        return self.but(undoable=runs[first:], undoable_nodes=nodes[first:], trees=self.trees[outdated:])
+
+    @property
+    def journals(self) -> list[int]:
+        """The runs whose undo data is needed."""
+        return self.undoable + self.trees
 
     @property
     def latest_writes(self) -> list[int]:
@@ -134,6 +159,8 @@ class Handover(BaseModel):
         return earlier.but(
             number=self.number + 1,
             labels=earlier.labels or self.labels,
+            community_nodes=earlier.community_nodes or self.community_nodes,
+            community_job=self.community_job,
             half_written=earlier.was_cut_short,
             next_id=self.next_id,
             counted_views=self.counted_views,

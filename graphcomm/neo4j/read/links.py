@@ -14,7 +14,7 @@ from graphcomm.neo4j.queries import Cypher, condition, query
 from graphcomm.neo4j.read.rows import Links, as_weights
 from graphcomm.neo4j.read.source import Source
 from graphcomm.neo4j.read.values import Only, as_value
-from graphcomm.neo4j.selection import EVERY, Neighbour, RelationshipView, SharedNeighbourView
+from graphcomm.neo4j.selection import COMMUNITY, EVERY, Neighbour, RelationshipView, SharedNeighbourView
 
 LinkView = RelationshipView | SharedNeighbourView
 
@@ -66,7 +66,7 @@ def read_relationships(source: Source, spec: RelationshipView) -> list[Links]:
     counts, ids = source.catalog.count_relationships(spec.type, *source.labels), source.nodes.stored_order
     if not (counts.outgoing and counts.incoming):
         if (ends := counts.outgoing + counts.incoming) and source.share < 1:
-            ends = int(_degrees(source, ids, spec.type, "-")[1].sum())
+            ends = int(_degrees(source, ids, spec.type, "-", f":!{COMMUNITY}")[1].sum())
         source.outside.append((spec.type, ends))
         return []
     view = spec.split_by or _NULL
@@ -160,10 +160,11 @@ def _read(
     weight = (
         property_of(spec.weight, "r") if spec.weight and source.catalog.has_property(spec.weight) else None
     )
+    where = source.catalog.condition(spec.type, spec.where)
     sizes: list[int] = []
 
     def fetch(page: Page, weights: str) -> list[Any]:
-        places = {"slice": page.holds("r"), "where": condition(spec.where), "weights": Cypher(weights)}
+        places = {"slice": page.holds("r"), "where": where, "weights": Cypher(weights)}
         parameters = source.parameters(spec) | {"page_only": only.texts} | page.parameters
         return source.connection.read(text(page, type=type_of(spec.type), **places), parameters)
 
@@ -208,9 +209,9 @@ def _only(spec: LinkView, view: str) -> Cypher:
     return Cypher(f"(NOT ({plain}) OR {view} = '' OR toStringOrNull({view}) IN $page_only)")
 
 
-def _degrees(source: Source, ids: np.ndarray, type: str, arrow: str) -> np.ndarray:
+def _degrees(source: Source, ids: np.ndarray, type: str, arrow: str, other: str = "") -> np.ndarray:
     """Two rows: the ids of those nodes that are still there, and their degrees."""
-    text = query("read/degrees", type=type_of(type), arrow=Cypher(arrow))
+    text = query("read/degrees", type=type_of(type), arrow=Cypher(arrow), other=Cypher(other))
 
     def read(page: Page) -> np.ndarray:
         return np.array([integers(column) for column in source.connection.read(text, page.parameters)[0]])

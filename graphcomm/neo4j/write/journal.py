@@ -5,13 +5,16 @@ that a crash left unfinished is never read, and the next run deletes it.
 """
 
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
 
 from graphcomm.data.properties import Column
+from graphcomm.data.tree import Tree
 from graphcomm.errors import RefusedError
+from graphcomm.neo4j.night.communities import CommunityEdits
 from graphcomm.neo4j.night.edits import Edit
 from graphcomm.neo4j.night.handover import Handover
 from graphcomm.neo4j.night.updates import Updates
@@ -25,10 +28,15 @@ PART_BYTES = 2**18
 
 
 class Entry(NamedTuple):
-    """The state that a run found, and its edits."""
+    """The state that a run found, its edits to the properties and to community nodes, and its tree.
+
+    The tree's nodes are the first of the first edit.
+    """
 
     earlier: Handover
     edits: Sequence[Edit]
+    communities: CommunityEdits | None = None
+    tree: Tree | None = None
 
 
 class Journal:
@@ -38,11 +46,17 @@ class Journal:
         self.lease, self._job = lease, job
 
     def save(self, number: int, entry: Entry) -> None:
-        data = pack({"earlier": entry.earlier.model_dump(), "edits": [_plain(edit) for edit in entry.edits]})
+        plain = {
+            "earlier": entry.earlier.model_dump(),
+            "edits": [_plain(edit) for edit in entry.edits],
+            "communities": [_plain(edit) for edit in entry.communities or ()],
+            "tree": entry.tree and {field.name: getattr(entry.tree, field.name) for field in fields(Tree)},
+        }
+        data = pack(plain)
         parts = [data[start : start + PART_BYTES] for start in range(0, len(data), PART_BYTES)]
         for place, part in enumerate(parts):
-            fields = {"format_version": FORMAT_VERSION, "parts": len(parts), "data": part}
-            parameters = {"number": number, "part": place, "fields": fields}
+            held = {"format_version": FORMAT_VERSION, "parts": len(parts), "data": part}
+            parameters = {"number": number, "part": place, "fields": held}
             self.lease.write(query("run/journal_save"), self._job | parameters)
 
     def load(self, number: int) -> Entry:
@@ -53,7 +67,15 @@ class Journal:
                 raise RefusedError(f"{subject} were written by a newer graphcomm; upgrade it")
             parts = [first, *(self._part(number, place) for place in range(1, first["parts"]))]
             plain = unpack(b"".join(part["data"] for part in parts))
-            return Entry(Handover(**plain["earlier"]), [_edit(**edit) for edit in plain["edits"]])
+            edits, communities = (
+                [_edit(**edit) for edit in plain[part]] for part in ("edits", "communities")
+            )
+            return Entry(
+                Handover(**plain["earlier"]),
+                edits,
+                CommunityEdits(*communities) if communities else None,
+                plain["tree"] and Tree(**plain["tree"]),
+            )
         except (LookupError, TypeError, ValueError, OSError, BadZipFile):
             raise RefusedError(f"{subject} are missing or damaged, so that run cannot be undone") from None
 

@@ -30,7 +30,7 @@ def find_again(connection: Connection, edit: Edit) -> Found:
     """The properties that `edit` changed, as its nodes hold them now."""
     names = list(edit.updates.changed)
     if edit.label is None:
-        return _seek(connection, edit.ids[edit.updates.nodes], ELEMENT_ID, names)[0]
+        return seek(connection, edit.ids[edit.updates.nodes], ELEMENT_ID, names)[0]
     return find(connection, edit.label, edit.key, names)
 
 
@@ -43,12 +43,12 @@ def find_strays(
     `written` to them. Nodes with one of the labels `without` are left to the jobs on those labels.
     """
     keyless = found.ids[np.intersect1d(found.keyless, found.holders)]
-    parts = [_seek(connection, keyless, ELEMENT_ID, names)[0]]
+    parts = [seek(connection, keyless, ELEMENT_ID, names)[0]]
     known = np.append(found.ids, NO_NODE)
     for edit in written:
         for part in edit.by_label(edit.copy.holders):
             departed = np.setdiff1d(edit.ids[part.nodes], known)
-            held, element_ids = _seek(connection, departed, part.key, names, without)
+            held, element_ids = seek(connection, departed, part.key, names, without)
             as_written = still_as_written(held, edit.copy._replace(keys=list(part.keys)))
             parts.append(as_written._replace(keys=element_ids))
             known = np.append(known, held.ids[as_written.holders])
@@ -65,7 +65,7 @@ def names_in_use(
     return names
 
 
-def _seek(
+def seek(
     connection: Connection, ids: np.ndarray, key: str, names: list[str], without: list[str] | None = None
 ) -> tuple[Found, list]:
     """The nodes that have these internal ids and none of the labels `without`, and their element ids."""

@@ -1,9 +1,10 @@
 """The options of a write to Neo4j, and its outcome."""
 
+import builtins
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, StrictBool
+from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
 from graphcomm.api.communities import Communities
 from graphcomm.data.changes import Changes
@@ -29,6 +30,9 @@ class WriteOptions(Keyed):
     database: Name | None = None
     write_views: ViewNames | None = None
     write_scores: StrictBool = True
+    write_levels: StrictBool = False
+    community_nodes: Name | None = None
+    text: Name | None = None
     dry_run: StrictBool = False
     overwrite: StrictBool = False
     max_change: Share | None = 0.5
@@ -41,6 +45,20 @@ class WriteOptions(Keyed):
     retry_seconds: Annotated[float, Field(ge=0, le=_DAY, strict=True)] = RETRY_SECONDS
     lease_seconds: Seconds = LEASE_SECONDS
 
+    @model_validator(mode="after")
+    def _community_nodes_are_apart(self) -> "WriteOptions":
+        if self.text and not self.community_nodes:
+            raise ValueError(
+                "text: gives the keywords of community nodes, so name their label in community_nodes"
+            )
+        if (label := self.community_nodes) and (label in self.labels or label.startswith("Graphcomm")):
+            raise ValueError(f"community_nodes: {label!r} is in use; choose a label such as 'Community'")
+        return self
+
+    @builtins.property
+    def keeps_tree(self) -> bool:
+        return self.write_levels or self.community_nodes is not None
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run:
@@ -51,7 +69,8 @@ class Run:
         changes: How they differ from the stored ones.
         has_structure: That of the result; None if `write_scores` is off and no check needed to know.
         properties: The names of the properties that hold them.
-        rewritten: By property, the number of nodes on which it had to change.
+        rewritten: By property, the number of nodes on which it had to change. "community nodes" counts
+            those that changed, and "IN_COMMUNITY" the nodes that were linked anew.
         notes: What was left out or altered, in reading, detecting and writing.
         nodes_to_write: The result's nodes on which a property had to change.
         nodes_written: Those that were written: none in a dry run.
@@ -89,7 +108,9 @@ class Run:
             "edges": result.graph.n_edges if result.graph else None,
             "resolution": float(result.resolution),
         }
-        return {"status": status, **totals, **own, "changes": self.changes.counts()}
+        changed = self.changes.communities.reset_index().to_dict("records")
+        changes = {"changes": self.changes.counts(), "changed_communities": changed}
+        return {"status": status, **totals, **own, **changes}
 
     def summary(self) -> str:
         """A few lines for people."""
@@ -108,6 +129,6 @@ class Run:
         if self.rewritten:
             shown = [f"{name} ({nodes:,})" for name, nodes in self.rewritten.items()]
             more = f" and {len(shown) - _SHOWN:,} more" if len(shown) > _SHOWN else ""
-            lines.append(f"Properties that change: {', '.join(shown[:_SHOWN])}{more}")
+            lines.append(f"What changes: {', '.join(shown[:_SHOWN])}{more}")
         lines.append("Seconds: " + ", ".join(f"{step} {took:.1f}" for step, took in self.seconds.items()))
         return "\n".join(lines)

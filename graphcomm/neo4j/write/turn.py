@@ -130,7 +130,7 @@ class Turn:
     def complete(self, handover: Handover, rewritten: dict[str, int], **outcome: Any) -> None:
         counts = {"rewritten": list(rewritten), "rewritten_nodes": list(rewritten.values())}
         self._record("run/record_complete", records.describe(handover) | counts | outcome)
-        self.journal.keep_only(handover.undoable)
+        self.journal.keep_only(handover.journals)
 
     def _record(self, file: str, record: dict[str, Any], **parameters: int) -> None:
         job = self.job | {"number": self.last.number + 1}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import neo4j
+import numpy as np
 
 from graphcomm.api.communities import Communities
 from graphcomm.data.graph import MultiViewGraph
@@ -18,63 +19,30 @@ from graphcomm.data.properties import (
 )
 from graphcomm.data.result import VIEWS_IN_SUMMARY
 from graphcomm.errors import InputError, RefusedError, warn
-from graphcomm.guards.validation import validated
-from graphcomm.neo4j.keys import check_key
 from graphcomm.neo4j.night import checks
+from graphcomm.neo4j.night.communities import CommunityEdits
 from graphcomm.neo4j.night.edits import rewritten
 from graphcomm.neo4j.night.handover import Handover
 from graphcomm.neo4j.night.plan import Plan
 from graphcomm.neo4j.night.stored import Found, Stored
 from graphcomm.neo4j.queries import quote
 from graphcomm.neo4j.selection import ELEMENT_ID, named
+from graphcomm.neo4j.write.communities import CommunityNodes
 from graphcomm.neo4j.write.journal import Entry
 from graphcomm.neo4j.write.reading import names_in_use
 from graphcomm.neo4j.write.run import Run, WriteOptions
+from graphcomm.neo4j.write.tree import claim_communities, earlier_tree, is_same, plan_communities
 from graphcomm.neo4j.write.turn import Turn
-
-
-def to_neo4j(
-    result: Communities,
-    driver: neo4j.Driver,
-    label: str | Sequence[str],
-    key: str | Mapping[str, str] = "id",
-    property: str = "community",
-    database: str | None = None,
-    **options: Any,
-) -> Run:
-    """Write `result` to the nodes of `label` whose `key` is the result's node id.
-
-    With a list of labels, the result's node ids are ``(label, key)``, as `from_neo4j` gives them.
-
-    The ids stored by an earlier run are carried over, so read the ids as written from ``run.result``. Nodes
-    of the label that are not in the result lose our properties, and nodes of the result that are not in
-    the database are counted in ``run.nodes_missing``.
-
-    `options` are those of `enrich` that concern writing, and the same checks apply: a result that would move
-    or clear more than `max_change` of the labelled nodes is refused.
-    """
-    if not isinstance(result, Communities):
-        raise InputError(f"to_neo4j writes what detect returns, not a {type(result).__name__}")
-    given = {"label": label, "key": key, "property": property, "database": database}
-    writer = Writer(driver, validated(WriteOptions, given | options))
-    for each in writer.options.key_by_label.items():
-        check_key(writer.connection, *each)
-    with writer.taken():
-        with writer.timed("read"):
-            earlier = writer.read_stored(result.nodes, result.view_labels)
-            if result.graph:
-                writer.check_edges(result.graph)
-            else:
-                checks.check_views(result.view_weights, writer.last, writer.options.max_change)
-        return writer.write(carry_ids(result, earlier))
 
 
 class Writer(Turn):
     """A turn that writes a result: `read_stored`, and then `write`."""
 
-    def __init__(self, driver: neo4j.Driver, options: WriteOptions) -> None:
+    def __init__(
+        self, driver: neo4j.Driver, options: WriteOptions, parameters: Mapping[str, Any] | None = None
+    ) -> None:
         super().__init__(driver, options)
-        self.names = PropertyNames(options.property)
+        self.names, self.parameters = PropertyNames(options.property), parameters or {}
 
     def read_stored(
         self,
@@ -89,13 +57,14 @@ class Writer(Turn):
         """
         options, owned = self.options, self.last.properties
         self.views = self.names.chosen_views(views, options.write_views, owned)
-        self.written = self.names.written(self.views, options.write_scores)
+        self.written = self.names.written(self.views, options.write_scores, options.write_levels)
         for name in self.written:
             quote(name)  # Refuses now what Neo4j would refuse in mid-write.
         protect_inputs([*self.written, *owned], {*options.key_by_label.values(), *inputs})
         self.foreign = self._foreign_names()
         protect_foreign(self.foreign, options.overwrite)
         self.refuse_successors()
+        self.claimed = claim_communities(self, self.parameters)
 
         just_read = found is not None
         if found is None or self.foreign:
@@ -109,8 +78,22 @@ class Writer(Turn):
                 "numbers or both text"
             )
         self.strays = self.find_strays(found)
-        self.earlier = self.stored.earlier_ids(self.names, self.last)
+        earlier = self.stored.earlier_ids(self.names, self.last)
+        self.earlier = replace(earlier, tree=earlier_tree(self, self.stored))
         return self.earlier
+
+    def under_stored_ids(self, result: Communities) -> Communities:
+        """A result that did not start from the stored ids, renamed to them."""
+        tree = result.tree if self.options.keeps_tree else None
+        renamed = carry_ids(replace(result, known_tree=tree), self.earlier)
+        if tree and result.known_profile:  # A loaded result has no edges to work it out from again.
+            rows = np.empty(len(tree.ids) + 1, np.int64)
+            rows[renamed.tree.rows(renamed.tree.levels)] = tree.rows(tree.levels)
+            profile = {
+                name: [cells[row] for row in rows[:-1]] for name, cells in result.known_profile.items()
+            }
+            return replace(renamed, known_profile=profile)
+        return renamed
 
     def _foreign_names(self) -> list[str]:
         """The names that this run would take from someone else."""
@@ -152,16 +135,17 @@ class Writer(Turn):
         assert changes is not None
         checks.check_converged(result)
         with self.timed("detect"):
+            if options.keeps_tree:
+                result = result.with_tree()
+                if self.earlier.tree is None and changes.trees:  # The other levels are new to the database.
+                    changes = replace(changes, trees=(changes.trees[0], result.tree))
+                    result = replace(result, changes=changes)
             checks.check_structure(result, lambda: result.has_structure, last, options.max_change)
             has_structure = bool(result.has_structure) if options.write_scores else result.known_structure
         with self.timed("write"):
-            exact = node_properties(
-                result,
-                options.property,
-                options.write_views,
-                last.properties,
-                write_scores=options.write_scores,
-            )
+            chosen = (options.property, options.write_views, last.properties)
+            levels = result.tree if options.write_levels else None
+            exact = node_properties(result, *chosen, write_scores=options.write_scores, tree=levels)
             job: dict[str, Any] = {"label": options.label, "key": options.key}
             plan = Plan.of(
                 exact, self.stored, self.strays, names=self.names, tolerance=options.tolerance, **job
@@ -170,12 +154,17 @@ class Writer(Turn):
             checks.check_moves(plan, 0 if self.adopts_ids else changes.moved, last, options.max_change)
             if not self.adopts_ids:
                 checks.check_collapse(result, self.earlier.ids, last, options.max_change)
+            communities, names = None, list[str]()
+            if self.claimed.community_job:
+                communities, names = plan_communities(
+                    self, self.claimed, result, self.stored, plan.main, self.parameters
+                )
             run = Run(
                 result=result,
                 changes=changes,
                 has_structure=has_structure,
                 properties=self.written,
-                rewritten=rewritten(plan.edits),
+                rewritten=rewritten(plan.edits) | (communities.rewritten if communities else {}),
                 notes=[
                     *result.notes,
                     *unwritten_views(len(self.views), len(result.view_labels), options.write_views),
@@ -186,29 +175,40 @@ class Writer(Turn):
                 seconds=self.seconds,
             )
             if not options.dry_run:
-                run = self._carry_out(plan, run, searched_afresh)
+                state = self._state_after(plan, run).but(
+                    searched_afresh=searched_afresh, community_properties=names
+                )
+                run = self._carry_out(plan, communities, run, state)
         for note in (losses := self._losses(run)):
             warn(note)
         return replace(run, notes=run.notes + losses)
 
-    def _carry_out(self, plan: Plan, run: Run, searched_afresh: bool) -> Run:
-        last, result = self.last, run.result
-        state = self._comparable.after(result, run.has_structure).but(
+    def _state_after(self, plan: Plan, run: Run) -> Handover:
+        return self._comparable.after(run.result, run.has_structure).but(
             **self._identity,
             properties=self.written,  # A name that is cleared is ours no longer.
             holders=len(plan.main.copy.holders),
-            fingerprint=result.fingerprint,
-            searched_afresh=searched_afresh,
+            fingerprint=run.result.fingerprint,
             moving_share=plan.share_changed(run.changes.moved),
+            community_nodes=self.claimed.community_nodes,
+            community_job=self.claimed.community_job,
         )
-        state = state.with_undoable(run.nodes_to_write + plan.n_cleared, self.options.undo_history)
+
+    def _carry_out(self, plan: Plan, communities: CommunityEdits | None, run: Run, state: Handover) -> Run:
+        last, options = self.last, self.options
+        is_new = options.keeps_tree and not is_same(self.earlier.tree, run.result.tree)
+        n_changed = (
+            run.nodes_to_write + plan.n_cleared + sum(communities.rewritten.values() if communities else ())
+        )
+        changes_anything = bool(n_changed or is_new or state.community_nodes != last.community_nodes)
+        state = state.with_undoable(max(n_changed, int(changes_anything)), options.undo_history)
         if state.number in state.undoable:
-            self.journal.keep_only(last.undoable)
-            self.journal.save(state.number, Entry(last, [plan.main, plan.strays] if plan.edits else []))
-        # The new fingerprint must not vouch for a half-written partition.
-        meanwhile = state.but(
-            properties=list(dict.fromkeys(self.written + last.properties)), fingerprint=last.fingerprint
-        )
+            self.journal.keep_only(last.journals)
+            entry = Entry(last, [plan.main, plan.strays], communities, run.result.tree if is_new else None)
+            self.journal.save(state.number, entry if changes_anything else Entry(last, []))
+        # Neither the new fingerprint nor the new tree may vouch for a half-written partition.
+        meanwhile = state.owning_also(last).but(fingerprint=last.fingerprint)
+        state = state.but(trees=state.trees + [state.number] * is_new)
         self.begin(meanwhile, notes=run.notes, **run.changes.counts())
         written = self.send(plan.main, plan.selected)
         run = replace(
@@ -219,6 +219,8 @@ class Writer(Turn):
             number=state.number,
             repaired=last.was_cut_short,
         )
+        if communities:
+            CommunityNodes(self, state).write(communities)
         outcome = {
             name: getattr(run, name)
             for name in ("nodes_written", "nodes_missing", "nodes_cleared", "repaired")

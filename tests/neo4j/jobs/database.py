@@ -63,6 +63,30 @@ def assert_holds(driver, result, label="Node", property="community", exact=True)
         assert {name: held for name, held in node.items() if name.startswith(property)} == expected[key]
 
 
+def community_nodes(driver, label="Community"):
+    """The properties of each community that has not ended, by id, without the marks that are graphcomm's."""
+    found = value(driver, f"MATCH (c:{label}) WHERE c.ended IS NULL RETURN collect(properties(c))")
+    assert len(found) == len({node["id"] for node in found})
+    return {node.pop("id"): {k: v for k, v in node.items() if "graphcomm" not in k} for node in found}
+
+
+def assert_shows_tree(driver, result, label="Community"):
+    """One path of IN_COMMUNITY leads from each member to each of its communities, and no other does."""
+    identity = "n.id"
+    if isinstance(result.nodes[0], tuple):
+        identity = "CASE WHEN n:Node THEN ['Node', n.id] ELSE ['Place', n.code] END"
+    paths = f"MATCH (n:!{label}&!Document)-[:IN_COMMUNITY*]->(c:{label}) RETURN c.id, collect({identity})"
+    members = {
+        id: sorted(tuple(node) if isinstance(node, list) else node for node in found)
+        for id, found in driver.execute_query(paths).records
+    }
+    table = result.describe()
+    assert members == {id: sorted(result.members(id)) for id in table.index}
+    exact = ["parent", "depth", "size", "main", "digest", "views"]
+    stored = {id: {name: node[name] for name in exact} for id, node in community_nodes(driver, label).items()}
+    assert stored == table[exact].to_dict("index")
+
+
 @contextmanager
 def locked(driver, condition="true", label="Node"):
     """Hold a write lock on these nodes, so that a batch which touches one of them waits."""

@@ -11,6 +11,7 @@ import pytest
 import graphcomm as gcm
 from tests.neo4j.jobs.database import (
     assert_holds,
+    assert_shows_tree,
     blocked_batches,
     column,
     locked,
@@ -85,6 +86,25 @@ def test_a_killed_run_is_repaired_and_no_id_is_used_twice(driver, edges, neo4j_e
     assert min(run.changes.new) >= cut_short["next_id"]
     assert [record["status"] for record in run_records(driver)] == ["complete", "interrupted", "complete"]
     assert own_properties(driver) == mine
+
+
+def test_a_run_killed_among_its_community_nodes_is_repaired(driver, edges, neo4j_environment):
+    options = {"method": "leiden", "community_nodes": "Community", "write_levels": True, "max_change": 1}
+    first = gcm.enrich(driver, "Node", **options).result
+    driver.execute_query("MATCH (c:Community) SET c.summary = 'about ' + c.id")
+    flags = ["--community-nodes=Community", "--write-levels", "--max-change=1", "--max-size=8"]
+    unfinished = "MATCH (c:Community) WHERE c.digest IS NULL RETURN count(c)"
+    with locked(driver, "n.main", "Community"), started(COMMAND + flags) as process:
+        wait_for(lambda: value(driver, unfinished) or process.poll() is not None)
+        assert process.poll() is None, process.stdout.read()
+    assert value(driver, unfinished) > 0
+    expire_the_lease(driver)
+    run = gcm.enrich(driver, "Node", max_size=8, **options)
+    assert run.repaired
+    assert_shows_tree(driver, run.result)
+    assert set(run.result.tree.ids) - set(first.tree.ids) <= set(run.changes.communities.index)
+    assert value(driver, "MATCH (c:Community) RETURN count(c.summary)") == len(first.tree.ids)
+    assert gcm.enrich(driver, "Node", max_size=8, **options).rewritten == {}
 
 
 def test_a_killed_run_is_undone_and_a_killed_undo_is_finished(driver, edges, neo4j_environment):

@@ -5,7 +5,16 @@ from typer.testing import CliRunner
 
 import graphcomm as gcm
 from graphcomm.cli import application
-from tests.neo4j.jobs.database import between_read_and_write, everything, run_records, users_part, value
+from tests.neo4j.jobs.database import (
+    assert_shows_tree,
+    between_read_and_write,
+    community_nodes,
+    everything,
+    locked,
+    run_records,
+    users_part,
+    value,
+)
 from tests.results import result_of
 
 JOB = {"label": ["Node", "Place"], "key": {"Node": "id", "Place": "code"}, "views": [{"type": "*"}]}
@@ -43,6 +52,16 @@ def test_a_job_is_written_undone_and_removed(driver):
     assert users_part(everything(driver)[0]) == before
     assert [removal.label for removal in gcm.remove(driver, "Place")] == [["Node", "Place"]]
     assert everything(driver) == untouched
+
+
+def test_community_nodes_hold_the_members_of_both_labels(driver):
+    job = JOB | {"community_nodes": "Community", "write_levels": True, "max_size": 20}
+    assert_shows_tree(driver, gcm.enrich(driver, **job).result)
+    driver.execute_query("MATCH (c:Community) SET c.summary = 'about ' + c.id")
+    before = community_nodes(driver)
+    with locked(driver, label="Node|Place|Community"):  # A write to any of them would wait, and time out.
+        assert gcm.enrich(driver, **job, timeout=120).rewritten == {}
+    assert community_nodes(driver) == before
 
 
 def test_nodes_that_lose_their_label_or_key_are_cleared(driver):

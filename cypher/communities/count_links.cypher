@@ -1,0 +1,1 @@
+MATCH (<of_label>)-[:IN_COMMUNITY]->(:GraphcommCommunity) RETURN count(*)

@@ -1,2 +1,0 @@
-// Answered from the count store, without a scan.
-MATCH (:<label>)-[]->() RETURN count(*)

@@ -1,0 +1,3 @@
+// Only ever explained, never run.
+MATCH (n)
+RETURN <text>
