@@ -58,7 +58,7 @@ class Study:
             )
         nodes = pd.concat(tables)
         bands = pd.cut(nodes["confidence"], [0, 0.3, 0.5, 0.7, 0.9, 0.99, 1], include_lowest=True)
-        _print(
+        print_table(
             "Planted views: confidence, and the share of nodes that are right", nodes.groupby(bands).mean()
         )
 
@@ -119,7 +119,7 @@ class Study:
                 rows.append({"": column, "bits": bits, "largest": np.bincount(labels).max(), "ARI": ari})
             results = [gcm.detect(whole, "leiden", seed=each) for each in (seed, seed + 1000)]
             rows.append({"": "graphcomm", "AUC": measures.stability_auc(results[0], results[1].labels)})
-        _print("DBLP", pd.DataFrame(rows).groupby("", sort=False).mean())
+        print_table("DBLP", pd.DataFrame(rows).groupby("", sort=False).mean())
 
     def areas(self) -> None:
         cases = {
@@ -171,12 +171,17 @@ class Study:
     def _show(
         self, title: str, names: Iterable[str], row: Callable[[str, int], Row], mean: bool = False
     ) -> None:
-        table = pd.DataFrame(
-            {name: pd.DataFrame(row(name, s) for s in self.seeds).mean() for name in names}
-        ).T
-        if mean:
-            table.loc["mean"] = table.mean()
-        _print(title, table)
+        show(title, names, self.seeds, row, mean)
+
+
+def show(
+    title: str, names: Iterable[str], seeds: range, row: Callable[[str, int], Row], mean: bool = False
+) -> None:
+    """Print a row for each name, as the mean over the seeds."""
+    table = pd.DataFrame({name: pd.DataFrame(row(name, seed) for seed in seeds).mean() for name in names}).T
+    if mean:
+        table.loc["mean"] = table.mean()
+    print_table(title, table)
 
 
 def _planted_case(name: str, seed: int) -> datasets.Labelled:
@@ -196,7 +201,7 @@ def _mean_view_score(planted: Planted, labels: dict[str, np.ndarray]) -> float:
     )
 
 
-def _print(title: str, table: pd.DataFrame) -> None:
+def print_table(title: str, table: pd.DataFrame) -> None:
     print(f"\n{title}\n\n| | " + " | ".join(table.columns) + " |\n|---|" + "---|" * table.shape[1])
     for name, values in table.iterrows():
         print(f"| {name} | " + " | ".join(f"{value:.3f}" for value in values) + " |", flush=True)

@@ -141,6 +141,19 @@ def leidenalg_slices(matrices: Matrices, seed: int, coupling: float) -> dict[str
     return dict(zip(matrices, np.reshape(parts[0].membership, (len(matrices), -1)), strict=True))
 
 
+def leidenalg_temporal(matrices: Matrices, seed: int, coupling: float) -> Run:
+    """Steps × nodes, with each node tied to itself in the next step by `coupling`."""
+    import leidenalg
+
+    steps = [_igraph_of(matrix) for matrix in matrices.values()]
+    for graph in steps:
+        graph.vs["id"] = list(range(graph.vcount()))
+    kind = leidenalg.RBConfigurationVertexPartition  # Unlike plain modularity, on the scale of the coupling.
+    return lambda: np.array(
+        leidenalg.find_partition_temporal(steps, kind, interslice_weight=coupling, seed=seed)[0]
+    )
+
+
 PEERS: dict[str, Callable[[Matrices, int], Run]] = {
     "leidenalg": leidenalg_multiplex,
     "igraph": igraph_leiden,

@@ -7,6 +7,9 @@ The planted-partition model, with each node's ties divided among its communities
 times likelier than by chance, where π_ic is the share of i's ties that it has as a member of c, s_c is the
 share of all ties that c has, and r_c its assortativity. With one community each, that is the model of
 `posterior`. A node joins a further community if that is likelier than not, given how many nodes have one.
+
+Some communities are close, and all their members have many ties to each other. That is no overlap, so for a
+node's own community 1 - r_c gives way to a rate that is learned for each pair of communities.
 """
 
 from typing import NamedTuple
@@ -14,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from graphcomm.data.ids import ranked
 from graphcomm.inference.posterior import PRIOR_EDGES
 from graphcomm.inference.prediction import edge_unit
 from graphcomm.kernels.network import Network, offsets, row_numbers
@@ -32,24 +36,29 @@ SETTLED, MAX_ROUNDS = 0.002, 12
 class _Cover(NamedTuple):
     """Nodes × `MOST_MEMBERSHIPS`: a node's own community, its further ones, and then -1.
 
-    `followed` is the part of each share that follows the community, and not chance.
+    `followed` is the part of each share that follows the community, and not chance. `stray` is, per tie,
+    the weight that only the rate between its ends' own communities explains.
     """
 
     communities: np.ndarray
     shares: np.ndarray
     followed: np.ndarray
+    stray: np.ndarray
 
     @classmethod
-    def of(cls, labels: np.ndarray) -> "_Cover":
+    def of(cls, network: Network, labels: np.ndarray) -> "_Cover":
         shape = len(labels), MOST_MEMBERSHIPS
-        cover = cls(np.full(shape, -1, np.int32), np.zeros(shape, np.float32), np.zeros(shape, np.float32))
+        shares, followed = np.zeros((2, *shape), np.float32)
+        cover = cls(np.full(shape, -1, np.int32), shares, followed, network.weights.copy())
         cover.communities[:, 0], cover.shares[:, 0] = labels, 1
         return cover
 
 
 class _Model(NamedTuple):
-    """Per community 1 - r_c, r_c / s_c, and the log odds against a node's being in it too."""
+    """Per tie, its rate between the two ends' own communities. Per community 1 - r_c, r_c / s_c, and the log
+    odds against a node's being in it too."""
 
+    between: np.ndarray
     chance: np.ndarray
     lift: np.ndarray
     cost: np.ndarray
@@ -61,18 +70,28 @@ def find_overlap(stack: Stack, weights: np.ndarray, labels: np.ndarray, is_open:
     `labels` run from 0 without gaps. Only communities that are `is_open` take further members.
     """
     network, entry_view = _ties(stack, weights)
-    sizes, cover = np.bincount(labels), _Cover.of(labels)
+    sizes, cover = np.bincount(labels), _Cover.of(network, labels)
     fit = Fit.of(network, labels)
     usual = float(np.clip(fit.assortativity, 0, 1))
     followed = usual * np.bincount(labels, network.strength)
     counts, n_further = np.ones(len(labels), np.int64), len(labels) / 10
+    source, target = np.repeat(labels, np.diff(network.indptr)).astype(np.int64), labels[network.indices]
+    pairs, pair = ranked(source * len(sizes) + target)
+    source, target = np.divmod(pairs, len(sizes))
+    reached = np.bincount(labels, network.strength)[target] / (network.strength.sum() or 1)
     for done in range(MAX_ROUNDS if usual else 0):
         strength = _by_community(cover, cover.shares, network.strength)
         # One imagined tie by chance keeps a single stray tie from being proof.
         assortativity = (followed + PRIOR_EDGES * usual) / (strength + PRIOR_EDGES + 1)
         cost = np.where(is_open, -np.log((n_further + 1) * sizes / len(labels) ** 2), np.inf)
         lift = assortativity * strength.sum() / np.maximum(strength, 1e-30)
-        cover = _next_cover(network, entry_view, _Model(1 - assortativity, lift, cost), cover)
+        chance, expected = (
+            1 - assortativity,
+            np.bincount(labels, cover.shares[:, 0] * network.strength)[source] * reached,
+        )
+        between = (np.bincount(pair, cover.stray) + PRIOR_EDGES) / (expected + PRIOR_EDGES / chance[source])
+        between = np.where(source == target, chance[source], between).astype(np.float32)[pair]
+        cover = _next_cover(network, entry_view, _Model(between, chance, lift, cost), cover)
         followed = _by_community(cover, cover.followed, network.strength)
         before, counts = counts, (cover.communities >= 0).sum(axis=1)
         usual, n_further = followed.sum() / strength.sum(), counts.sum() - len(labels)
@@ -108,7 +127,7 @@ def _by_community(cover: _Cover, shares: np.ndarray, strength: np.ndarray) -> np
 
 
 def _next_cover(network: Network, entry_view: np.ndarray, model: _Model, cover: _Cover) -> _Cover:
-    found = _Cover.of(cover.communities[:, 0])
+    found = _Cover.of(network, cover.communities[:, 0])
 
     def join(first: int, stop: int) -> None:
         room = int(np.diff(network.indptr[first : stop + 1]).max())
@@ -140,20 +159,23 @@ def _join(
     for node in range(first, stop):
         row = slice(network.indptr[node], network.indptr[node + 1])
         others, weights, views = network.indices[row], network.weights[row], entry_view[row]
+        between = model.between[row]
         joined, shares = found.communities[node], found.shares[node]
         candidate = joined[0] if weights.sum() > 0 else -1
         for count in range(MOST_MEMBERSHIPS):
             if candidate < 0:
                 break
             for tie, other in enumerate(others):
-                rates[count, tie] = model.chance[candidate]
+                rates[count, tie] = model.chance[candidate] if count else between[tie]
                 for place in range(MOST_MEMBERSHIPS):
                     if cover.communities[other, place] == candidate:
                         rates[count, tie] += model.lift[candidate] * cover.shares[other, place]
             if count and _evidence(weights, views, rates[count], mixed) <= model.cost[candidate]:
                 break
             joined[count] = candidate
-            _divide(weights, rates, model.chance[joined[: count + 1]], shares, found.followed[node], mixed)
+            chance = model.chance[joined[: count + 1]]
+            _divide(weights, rates, between, chance, shares, found.followed[node], mixed)
+            found.stray[row] = weights * shares[0] * between / mixed[: len(weights)]
             candidate = _most_promising(others, weights, mixed, model, cover, joined, pull)
 
 
@@ -209,6 +231,7 @@ def _evidence(weights: np.ndarray, views: np.ndarray, rates: np.ndarray, mixed: 
 def _divide(
     weights: np.ndarray,
     rates: np.ndarray,
+    between: np.ndarray,
     chance: np.ndarray,
     shares: np.ndarray,
     followed: np.ndarray,
@@ -226,5 +249,6 @@ def _divide(
             held = by_chance = 0.0
             for tie in range(len(weights)):
                 part = weights[tie] * shares[place] / mixed[tie]
-                held, by_chance = held + part * rates[place, tie], by_chance + part * chance[place]
+                held += part * rates[place, tie]
+                by_chance += part * (chance[place] if place else between[tie])
             shares[place], followed[place] = held / strength, (held - by_chance) / strength

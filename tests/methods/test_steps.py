@@ -1,5 +1,7 @@
 """Views as steps in time."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -82,6 +84,17 @@ def test_the_timeline_has_births_splits_mergers_and_endings():
     assert related["2005", found[5, 40]] == [absorbed]
     assert related["2005", absorbed] == [found[5, 40]]
     assert result.plot("timeline").axes[0].get_xticklabels()[0].get_text() == "2000"
+
+
+def test_weak_parties_in_a_dense_graph_whose_members_turn_over():
+    """The consensus is then the eras, and is no guide to any step."""
+    rows = [
+        (a, b, step, 1.0 if a % 2 == b % 2 else 0.4)
+        for step in range(12)
+        for a, b in combinations(range(20 * step, 20 * step + 80), 2)
+    ]
+    found = paths(gcm.detect(gcm.from_edges(rows), steps=True))
+    assert gcm.compare(found[found >= 0], np.nonzero(found >= 0)[1] % 2)["ami"] == 1
 
 
 def test_a_group_that_is_away_returns_under_its_id():

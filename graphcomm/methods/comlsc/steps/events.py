@@ -72,9 +72,10 @@ def _gain(layers: Layers, window: np.ndarray, present: np.ndarray, found: np.nda
     def summed(labels: np.ndarray, ties: np.ndarray) -> np.ndarray:
         return np.array([np.bincount(labels, row) for row in ties])
 
-    now = inside(present)
-    seen, expected = summed(window, network.strength / 2 - now)
-    between = ((seen + 1) / (expected + 1)).clip(max=1)[window]
+    # The higher rate of the two, since a partition with one giant community says nothing of it.
+    now, then = inside(present), inside(found)
+    cuts = [summed(window, network.strength / 2 - ties) for ties in (now, then)]
+    between = np.max([(seen + 1) / (expected + 1) for seen, expected in cuts], axis=0).clip(max=1)[window]
 
     def worth(ties: np.ndarray, labels: np.ndarray) -> np.ndarray:
         seen, expected = ties[0], np.maximum(ties[1] * _of_each(labels, between), 1e-12)
@@ -82,13 +83,13 @@ def _gain(layers: Layers, window: np.ndarray, present: np.ndarray, found: np.nda
 
     whole = summed(present, now)[:, _of_each(part, present)]
     lost = worth(whole, part) - worth(whole - summed(part, 2 * now - inside(part)), part)
-    return worth(summed(found, inside(found)), found) - np.bincount(_of_each(part, found), lost)
+    return worth(summed(found, then), found) - np.bincount(_of_each(part, found), lost)
 
 
 def _naming_cost(window: np.ndarray, present: np.ndarray, found: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     """Per `found` community, the nats to say which `present` ones it draws on, and for which members.
 
-    `nodes` is the part of a node that each node-layer counts for.
+    `nodes` is each node-layer's share of its node.
     """
     part = intersection(present, found)
     source = _of_each(part, present)

@@ -49,7 +49,8 @@ def partition_steps(
 
     # A given count leaves no room for communities that come and go.
     n_windows, has_events = layers.n_steps if problem.n_communities else 1, False
-    resolution = problem.resolution or min(consensus.calibration.resolution, 1.0)
+    # Where members turn over, the consensus is the eras, and its resolution says nothing of a step.
+    resolution = problem.resolution or 1.0
     while n_windows < layers.n_steps:
         n_windows = min(2 * n_windows, layers.n_steps)
         window = layers.step * n_windows // layers.n_steps
