@@ -172,6 +172,24 @@ def test_changes_say_from_where_to_where_with_ids_of_64_bits(show):
     assert len(column(page, "movers")) == 2
 
 
+def test_a_split_shows_in_the_timeline_and_in_its_members_pages(show):
+    together = nx.disjoint_union(nx.complete_graph(24), nx.complete_graph(10))
+    apart = nx.disjoint_union_all(map(nx.complete_graph, [14, 10, 10]))
+    steps = {"9": together, "10": together, "11": apart, "12": apart}
+    result = gcm.detect(gcm.from_networkx(steps), steps=True)
+    before, after = (result.view_labels[step][20] for step in ("9", "12"))
+    page = show(result, "timeline")
+    assert column(page, "events") == ["11"]
+    assert column(page, "events", 3)[0].startswith(f"Split from Group {before}")
+    page.click("#events a")
+    expect(page.locator("h1")).to_have_text(f"Group {after}")
+    assert sorted(map(int, column(page, "members"))) == list(range(14, 24))
+    go(page, "node?id=20")
+    assert column(page, "stays") == ["9 to 10", "11 to 12"]
+    go(page, "views")
+    assert column(page, "views") == list(steps)
+
+
 def test_a_loaded_result_that_is_cut_says_what_it_lacks(show, result, tmp_path, monkeypatch):
     result.save(tmp_path / "saved")
     loaded = gcm.load(tmp_path / "saved")

@@ -9,11 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from graphcomm.data.steps import in_order
 from graphcomm.data.tree import Tree
 from graphcomm.report.contents.changes import changes
 from graphcomm.report.contents.columns import LONGEST_NAME, SHORT_NAME, Table, rounded, texts
 from graphcomm.report.contents.communities import Profiles
 from graphcomm.report.contents.nodes import DRAWN, Roll
+from graphcomm.report.contents.timeline import Timeline
 from graphcomm.report.figures import community_map, distributions
 from graphcomm.report.palette import COLOURS
 from graphcomm.report.survey import FEWEST_SHARED, UNCERTAIN_BELOW, Survey
@@ -29,6 +31,7 @@ class Contents:
     def __init__(self, survey: Survey, tree: Tree, text: Mapping[Hashable, Any] | None) -> None:
         self.survey = survey
         self.profiles, self.roll = Profiles(survey, tree, text), Roll(survey)
+        self.timeline = Timeline(survey) if survey.result.steps else None
 
     def within(self, share: float) -> dict[str, Any]:
         """All tables, each up to this share of its limit. Nodes and views are referred to by their row."""
@@ -53,6 +56,8 @@ class Contents:
             "communities": self.profiles.table(share, node_rows, view_rows),
             "nodes": self.roll.table(nodes) | {"home": self.profiles.homes(share, nodes)},
             **self.roll.details(share, node_rows, view_rows),
+            "further": self.roll.further(share, node_rows),
+            "viewOrder": [view_rows[x] for x in result.steps or in_order(names) or () if x in view_rows],
             "views": _views(survey, names),
             "agreement": compared
             and {
@@ -63,6 +68,7 @@ class Contents:
             "map": _map(survey),
             "sizes": [x.tolist() for x in distributions.size_bins(survey)],
             "confidence": distributions.confidence_bins(survey)[0].tolist(),
+            "timeline": self.timeline and self.timeline.within(share, node_rows, view_rows),
             "changes": result.changes and changes(result, result.changes, share, node_rows),
         }
 

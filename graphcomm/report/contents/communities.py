@@ -9,7 +9,7 @@ import numpy as np
 
 from graphcomm.data.ids import NO_ID
 from graphcomm.data.tree import Tree
-from graphcomm.report.contents.columns import Table, fractions, rounded, texts
+from graphcomm.report.contents.columns import Table, fractions, references, rounded, texts
 from graphcomm.report.palette import COLOURS
 from graphcomm.report.survey import Survey
 from graphcomm.report.text import shorten
@@ -70,13 +70,11 @@ class Profiles:
         return texts(homes)
 
     def _leaders(self, listed: list[int], node_rows: np.ndarray) -> list[list[int | str]]:
-        """Each as its row among the page's nodes, or else as its name."""
         survey, leaders = self.survey, [self.columns["leaders"][row] for row in listed]
         if not survey.result.graph:  # A saved result has names, which are ids if the graph had no others.
             rows = dict(zip(survey.result.nodes, node_rows.tolist(), strict=True))
             return [[rows[x] if rows.get(x, -1) >= 0 else shorten(x) for x in each] for each in leaders]
-        at = node_rows.tolist()
-        return [[at[x] if at[x] >= 0 else survey.labels([x])[0] for x in each] for each in leaders]
+        return [references(survey, each, node_rows) for each in leaders]
 
     def _colours(self, rows: np.ndarray) -> list[int]:
         """A main community has its colour in the plots, unless another part of its parent has taken that."""

@@ -78,6 +78,20 @@ class Roll:
             "confidence": fractions(result.confidence[nodes]),
         }
 
+    def further(self, share: float, rows: np.ndarray) -> Table:
+        """The memberships beyond each node's own community. A result saved by 0.1.0 has none."""
+        result = self.survey.result
+        if not result.graph and result.known_memberships is None:
+            return {}
+        nodes, ids, shares = result.cover.further
+        kept = np.flatnonzero(rows[nodes] >= 0)
+        kept = kept[np.argsort(rows[nodes[kept]], kind="stable")[: int(share * _MOST_LISTED)]]
+        return {
+            "node": rows[nodes[kept]].tolist(),
+            "community": texts(ids[kept]),
+            "share": fractions(shares[kept]),
+        }
+
     def details(self, share: float, rows: np.ndarray, view_rows: dict[str, int]) -> dict[str, Any]:
         """The tables about the explained nodes."""
         nodes = self._explained(share)

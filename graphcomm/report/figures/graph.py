@@ -14,9 +14,9 @@ from graphcomm.report.palette import COLOURS, FAINT, INK, MUTED, colour
 from graphcomm.report.survey import Survey
 
 MOST_NODES = 500
-_MOST_NAMES = 40
+_MOST_NAMES = 70
 _TOGETHER = 6.0  # In the layout, a tie inside a community counts this many times.
-_NAME_ROOM = (0.11, 0.03)  # As shares of the drawing's width and height.
+_LETTER = (0.009, 0.028)  # Its room, as shares of the drawing's width and height.
 
 
 def draw_graph(survey: Survey, axes: Axes, tree: Tree | None = None, community: int | None = None) -> None:
@@ -54,9 +54,9 @@ def draw_graph(survey: Survey, axes: Axes, tree: Tree | None = None, community: 
         lines.set_alpha(0.08 + 0.5 * share)
         axes.add_collection(lines)
     strength = weights.sum(axis=1)
-    area = min(260, 16_000 / len(nodes)) * (0.2 + strength / (strength.max() or 1))
+    area = 10 + min(260, 16_000 / len(nodes)) * (0.2 + strength / (strength.max() or 1))
     axes.scatter(points[:, 0], points[:, 1], s=area, c=fills, ec="white", lw=0.7)
-    _write_names(axes, points, survey.labels(nodes.tolist(), 22), np.sqrt(area) / 2)
+    _write_names(axes, points, survey.labels(nodes.tolist(), 28), np.sqrt(area) / 2)
     keys = [Line2D([], [], ls="", marker="o", c=c, label=str(id)) for id, c in colours.items()]
     if len(keys) > 1:
         shown = keys[: len(COLOURS)]
@@ -68,9 +68,11 @@ def draw_graph(survey: Survey, axes: Axes, tree: Tree | None = None, community: 
 
 def _write_names(axes: Axes, points: np.ndarray, names: list[str], radii: np.ndarray) -> None:
     """The first names that do not run into each other."""
-    room, named = np.ptp(points, axis=0) * _NAME_ROOM, list[int]()
+    letter, named = np.ptp(points, axis=0) * _LETTER, list[int]()
+    halves = np.array([(len(name) + 1, 1) for name in names]) * letter / 2
     for at, (point, name) in enumerate(zip(points, names, strict=True)):
-        if len(named) < _MOST_NAMES and not (abs(points[named] - point) < room).all(axis=1).any():
+        is_covered = (abs(points[named] - point) < halves[named] + halves[at]).all(axis=1).any()
+        if len(named) < _MOST_NAMES and not is_covered:
             named.append(at)
             below = (0, -radii[at] - 1)
             axes.annotate(

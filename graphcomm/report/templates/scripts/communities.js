@@ -96,6 +96,11 @@ pages.community = ({ id = "" }) => {
         partsOf(id).length > 0 && text("Part", (node) => members.get(node) !== id && named(members.get(node))),
         confidenceColumn,
       ], "", 25)),
+    furtherIn(id).length > 0 && section("Further members", hint("Their own community is another, but more of their ties are here than chance explains."),
+      table("further", furtherIn(id).map(({ node, share }) => ({ ...nodes()[node], share })), [
+        nodeColumn, { ...mainColumn, title: "Own community" }, number("Share here", (node) => node.share, percent),
+      ])),
+    membersThroughTime(members),
     flows(members, "its members"),
   ];
 };
@@ -106,9 +111,8 @@ function neighboursOf(members) {
   const ties = [...members.keys()].flatMap((node) => tiesOf(node.index));
   const outward = Map.groupBy(ties.filter((tie) => !members.has(nodes()[tie.other])), (tie) => nodes()[tie.other].main);
   const total = sum(ties, (tie) => tie.weight);
-  const shares = [...outward].map(([id, some]) => ({ id, share: sum(some, (tie) => tie.weight) / total }));
-  return largestFirst(shares.filter(({ id, share }) => id !== NONE && share > 0), (each) => each.share)
-    .slice(0, 4).map(({ id, share }) => [named(id, 2), h("span.quiet", `\u00a0(${percent(share)})`)]);
+  const shares = [...outward].map(([id, some]) => ({ community: id, share: sum(some, (tie) => tie.weight) / total }));
+  return largestFirst(shares.filter((each) => each.community !== NONE && each.share > 0), (each) => each.share).slice(0, 4).map(withShare);
 }
 
 function missing(what, isCut) {

@@ -67,6 +67,7 @@ function tag(id, ...rest) {
 }
 const named = (id, count = 3) =>
   tag(id, " ", community(id) ? caption(community(id), count) : hasEnded(id) && h("span.quiet", "(ended)"));
+const withShare = ({ community: id, share }) => [named(id, 2), h("span.quiet", `\u00a0(${percent(share)})`)];
 const nodeLink = (node) => h("a", { href: address("node", { id: keyOf(node) }) }, node.name);
 const viewLink = (view) => h("a", { href: address("view", { name: view.name }) }, view.name);
 const leaderLink = (leader) => (typeof leader === "number" ? nodeLink(nodes()[leader]) : leader);
@@ -115,10 +116,9 @@ function table(key, rows, columns, otherwise = "There are none.", firstRows = FI
       return h(`th.${kind}`, { scope: "col", "aria-sort": state }, label);
     };
     const cells = (row) => columns.map(({ title, cell, kind }) => h(`td.${kind}`, { "data-title": title }, cell(row)));
-    const grow = (event) => {
-      const holder = event.target.closest("div").parentElement.parentElement;
+    const grow = () => {
       set({ [key]: count + Math.max(MORE_ROWS, count) });
-      holder.querySelector(`tbody tr:nth-child(${count + 1}) a`)?.focus({ preventScroll: true });
+      document.getElementById(key).tBodies[0].rows[count].querySelector("a")?.focus({ preventScroll: true });
     };
     const body = sorted.slice(0, count).map((row) => h("tr", cells(row)));
     return [

@@ -6,11 +6,15 @@ const SMALLEST_BLOCK = 0.02; // As a share of the nodes. Smaller groups are pool
 function flows(groups, whose) {
   const byIndex = new Map([...groups].map(([node, id]) => [node.index, id]));
   const present = (view) => data.viewLabels[view.index].node.filter((node) => byIndex.has(node));
-  const choices = largestFirst(views().map((view) => ({ view, members: present(view) })), (each) => each.members.length * (each.view.weight + 0.01))
-    .filter((each) => each.members.length);
+  const held = views().map((view) => ({ view, members: present(view) }));
+  const fullest = largestFirst(held, (each) => each.members.length * (each.view.weight + 0.01)).filter((each) => each.members.length);
+  // Views that are steps, numbers or dates keep their order.
+  const ordered = data.viewOrder.map((view) => held[view]).filter((each) => each.members.length);
+  const choices = [...new Set([...ordered, ...fullest])];
+  const first = choices.filter((each) => fullest.slice(0, isNarrow() ? 2 : 3).includes(each));
   if (!data.agreement.views || choices.length < 2 || groups.size < 4) return null;
   const body = live((values, set) => {
-    const names = Array.from({ length: FLOW_COLUMNS }, (_, at) => values[`view${at + 1}`] ?? (at < 3 - isNarrow() ? choices[at]?.view.name : ""));
+    const names = Array.from({ length: FLOW_COLUMNS }, (_, at) => values[`view${at + 1}`] ?? first[at]?.view.name);
     const select = (name, at) =>
       h("select", { "aria-label": `View ${at + 1}`, "data-control": `view${at}`, onchange: (event) => set({ [`view${at + 1}`]: event.target.value }) },
         h("option", { value: "" }, "(none)"),

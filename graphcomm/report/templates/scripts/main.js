@@ -3,7 +3,7 @@ const main = document.querySelector("main");
 const summary = document.getElementById("summary");
 const searchBox = document.getElementById("search");
 const reportTitle = document.title;
-const TAB_OF = { community: "communities", node: "nodes", view: "views" };
+const TAB_OF = { community: "communities", node: "nodes", view: "views", group: "timeline" };
 
 function show() {
   const { page, values } = place();
@@ -47,7 +47,9 @@ function start() {
   show();
 }
 
-unpack("data").then((packed) => {
-  data = JSON.parse(packed);
-  start();
-});
+if (Map.groupBy)
+  unpack("data").then((packed) => {
+    data = JSON.parse(packed);
+    start();
+  });
+else main.append(h("p.warning", "To explore this report, open it in a browser of 2024 or later."));

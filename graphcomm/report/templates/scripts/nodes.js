@@ -1,9 +1,6 @@
 // The nodes that deserve a look, and the page of one node.
 const rivalOf = (node) => candidatesOf(node.index).find((each) => each.community !== node.main && each.share > 0);
-const rivalColumn = text("Next most tied to", (node) => {
-  const rival = rivalOf(node);
-  return rival && [named(rival.community, 2), h("span.quiet", `\u00a0(${percent(rival.share)})`)];
-});
+const rivalColumn = text("Next most tied to", (node) => rivalOf(node) && withShare(rivalOf(node)));
 
 pages.nodes = () => {
   const columns = [nodeColumn, mainColumn, data.facts.hasEdges && rivalColumn, confidenceColumn];
@@ -13,6 +10,10 @@ pages.nodes = () => {
     leftOut(nodes().length, data.facts.nodes, "nodes", "the best connected of each community"),
     data.bridges && section("Bridging nodes", hint("Those with the most weight to a second community. The share is of the node's ties."),
       table("bridges", data.bridges.map((node) => nodes()[node]), columns, "No tie joins two communities.")),
+    further().length > 0 && section("In several communities", hint("A node is also in each community that holds more of its ties than chance explains."),
+      table("several", [...new Set(further().map((each) => nodes()[each.node]))], [
+        nodeColumn, mainColumn, text("Also a member of", (node) => joined(furtherOf(node.index).map(withShare))),
+      ])),
     section("Least certain nodes", hint("The lowest confidence comes first: these are the ones to check by hand."),
       table("uncertain", largestFirst(torn, (node) => -node.confidence), columns, "Every node sits firmly in its community.")),
     section("All nodes", table("nodes", nodes(), columns)),
@@ -29,9 +30,11 @@ pages.node = ({ id = "" }) => {
     trail(pathTo(node.home)),
     heading(node.name,
       node.main === NONE ? "It is in no community, since its own was under the minimum size. " : ["In community ", named(node.main), `, with confidence ${fixed(node.confidence)}. `],
+      furtherOf(node.index).length > 0 && ["It is also a member of ", joined(furtherOf(node.index).map(withShare)), ". "],
       move && ["It has moved here from ", named(move.from), ". "],
       node.key && `Its id is ${node.key}.`),
     section("Why it is there", explanation(node)),
+    nodeThroughTime(node),
     ties.length > 0 && [
       around.length > 1 && section("Its neighbours", drawing(byMainCommunity(around), ties.length + 1)),
       section("Ties",

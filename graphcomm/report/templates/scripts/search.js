@@ -22,8 +22,8 @@ const searchable = once(() => {
 
 /** Rows that have each word or the start of one, the closest first. Failing that, rows that hold each anywhere. */
 function search(query) {
-  const id = query.match(/^(?:#|community )\s*(-?\d+)$/i)?.[1];
-  if (id) return { views: [], nodes: [], communities: communitiesWithId(id) };
+  const id = query.match(/^(?:#|community |group )\s*(-?\d+)$/i)?.[1];
+  if (id) return { communities: communitiesWithId(id), groups: groupsWithId(id) };
   const words = fold(query).trim().split(" ");
   const closeness = ({ row, words: held }) => 2 * (row.name === query) + words.filter((word) => held.includes(` ${word} `)).length;
   const find = (test) =>
@@ -50,5 +50,6 @@ pages.search = ({ q = "" }) => {
     part("views", "view", (rows) => viewTable("views", rows)),
     part("nodes", "node", (rows) => table("nodes", rows, [nodeColumn, mainColumn, confidenceColumn])),
     part("communities", "community", (rows) => communityTable("communities", rows)),
+    part("groups", "group", groupTable),
   ];
 };

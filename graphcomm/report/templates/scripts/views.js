@@ -52,7 +52,7 @@ pages.views = () => {
   return [
     heading("Views", `${counted(data.facts.views, "relation")} among the same nodes. `,
       data.facts.views > 1 && !data.agreement.views && "Here every view's partition is the consensus, so no group splits or merges between views."),
-    section("Weight in the consensus", hint(weightMeaning()), leftOut(views().length, data.facts.views, "views", "the largest"), viewTable("views", views())),
+    section("Weight in the consensus", hint(weightMeaning()), leftOut(views().length, data.facts.views, "views", "the largest"), viewTable("views", [...new Set([...data.viewOrder.map((view) => views()[view]), ...views()])])),
     data.agreement.views && section("Agreement between views", agreementMeaning(), agreementMatrix()),
     flows(byMainCommunity(nodes().filter((node) => largest.has(node.main))), `the members of the ${largest.size} largest communities`),
   ];
