@@ -20,8 +20,8 @@ SMALL_SHARE = 0.1
 # Searches are repeated while they take less work than this, in entries.
 SPARE_WORK, MAX_SEARCHES = 4_000_000, 6
 BISECTIONS = 6
-# Spectral clustering is tried with much regularisation and with little: each wins on some graphs.
-REGULARISATIONS = (1.0, 0.1)
+# Of the spectral candidate: between the usual 1, which blurs large groups, and 0, which follows small chains.
+REGULARISATION = 0.5
 
 
 def partition_into(
@@ -53,9 +53,7 @@ def partition_into(
         searches = min(SPARE_WORK // core.size, MAX_SEARCHES)
         candidates += [leiden(core, resolution, seed=rng) for _ in range(searches - 1)]
         if count <= MAX_DIMENSIONS:
-            candidates += [
-                spectral_clustering(core, count, int(rng.integers(2**31)), x) for x in REGULARISATIONS
-            ]
+            candidates.append(spectral_clustering(core, count, int(rng.integers(2**31)), REGULARISATION))
     finished = [to_count(core, labels, count, rng, resolution=resolution) for labels in candidates]
     best = max(finished, key=lambda labels: likelihood(core, labels))
     if thorough:

@@ -13,7 +13,7 @@ from graphcomm.kernels.leiden import Seed
 from graphcomm.kernels.network import Network, side_by_side
 from graphcomm.kernels.quality import Fit, links
 from graphcomm.kernels.stack import FOLDS
-from graphcomm.kernels.subgraphs import hold_out
+from graphcomm.kernels.subgraphs import held_links, hold_out
 
 # Standard errors that make a difference sure.
 SURE = 3.0
@@ -60,7 +60,7 @@ class Folds(NamedTuple):
     def predict(self, labels: np.ndarray, is_known: np.ndarray | None = None) -> Fit:
         """Per block, the fit of the held-out edges between nodes that the partition knew something of."""
         is_known = self.training.strength > 0 if is_known is None else is_known
-        found = links(self.held, np.where(is_known, labels, np.int32(-1)))
+        found = held_links(self.training, self.held, np.where(is_known, labels, np.int32(-1)))
         fit = Fit.by_block(
             found, (self.training.strength + self.held.strength) * is_known, labels, self.blocks
         )

@@ -5,31 +5,40 @@ from scipy.sparse import csr_array
 
 from graphcomm.data.ids import scrambled
 from graphcomm.kernels.network import Groups, Network, row_numbers
+from graphcomm.kernels.quality import Links, links
 from graphcomm.kernels.runtime import in_steps, kernel
 from graphcomm.kernels.stack import FOLDS
 
+# Large groups are scaled so that each part has the same share of their weight as of the edges'.
+_KEPT = 1 - 1 / FOLDS
+_HELD = (1 - _KEPT) / (1 - _KEPT**2)
+
 
 def hold_out(network: Network, entry_fold: np.ndarray, fold: int) -> tuple[Network, Network]:
-    """The network without a fold, and that fold.
+    """The network without a fold, and that fold, which only `held_links` can read.
 
-    A large group is too much to lose whole, so some of its members leave it, and form a group in the fold.
+    A large group is too much to lose whole, so some members leave it, and their links to it are held out.
     """
     is_held = entry_fold == fold
     if not network.has_groups:
         return _kept(network, ~is_held), _kept(network, is_held)
     groups = network.groups.matrix()
-    leaves = scrambled(np.arange(groups.nnz, dtype=np.uint64)) % np.uint64(FOLDS) == fold
+    stays = scrambled(np.arange(groups.nnz, dtype=np.uint64)) % np.uint64(FOLDS) != fold
+    rest = csr_array(
+        (groups.data * stays / np.sqrt(_KEPT), groups.indices, groups.indptr), groups.shape
+    ).copy()
+    rest.eliminate_zeros()
+    training, held = _kept(network, ~is_held, rest), _kept(network, is_held, groups * np.sqrt(_HELD))
+    return training, held._replace(strength=np.maximum(network.strength - training.strength, 0))
 
-    def part(is_in: np.ndarray, share: float) -> csr_array:
-        """Scaled so that it has this share of the groups' weight, as it has of the edges'."""
-        kept = csr_array((groups.data * is_in / np.sqrt(share), groups.indices, groups.indptr), groups.shape)
-        kept = kept.copy()
-        kept.eliminate_zeros()
-        return kept
 
-    return _kept(network, ~is_held, part(~leaves, 1 - 1 / FOLDS)), _kept(
-        network, is_held, part(leaves, 1 / FOLDS)
-    )
+def held_links(training: Network, held: Network, labels: np.ndarray) -> Links:
+    """`links` of a fold. It has the large groups whole, so the pairs of those who stayed come off."""
+    found = links(held, labels)
+    if not training.has_groups:
+        return found
+    stayed = links(training._replace(indptr=np.zeros_like(training.indptr)), labels)
+    return Links(*np.maximum(np.array(found) - _KEPT * _HELD * np.array(stayed), 0))
 
 
 def inside(network: Network, labels: np.ndarray) -> Network:

@@ -1,9 +1,10 @@
 import numpy as np
 from hypothesis import given
 
+import graphcomm as gcm
 from graphcomm.kernels.network import row_numbers
 from graphcomm.kernels.stack import FOLDS
-from graphcomm.kernels.subgraphs import hold_out, inside
+from graphcomm.kernels.subgraphs import held_links, hold_out, inside
 from tests.reference import dense_network, random_graph, random_labels, seeds, stack_of
 
 
@@ -26,9 +27,17 @@ def test_the_folds_share_out_the_listed_pairs(seed):
     np.testing.assert_allclose(sum(held.pairs().toarray() for _, held in parts), whole, atol=1e-5)
     for training, held in parts:
         np.testing.assert_allclose((training.pairs() + held.pairs()).toarray(), whole, atol=1e-5)
-        for part in (training, held):
-            np.testing.assert_allclose(dense_network(part), dense_network(part).T, atol=1e-5)
-            np.testing.assert_allclose(part.strength, dense_network(part).sum(axis=1), atol=1e-4)
+        np.testing.assert_allclose(training.strength, dense_network(training).sum(axis=1), atol=1e-4)
+
+
+def test_a_fold_holds_the_links_of_the_members_that_left_a_large_group():
+    stack = stack_of(gcm.from_affiliations({"node": range(40), "group": [0] * 40}))
+    training, held = hold_out(stack.network, stack.entry_fold, 0)
+    labels, has_left = random_labels(0, 40), training.strength == 0
+    pairs = dense_network(stack.network) * np.logical_or.outer(has_left, has_left) * 0.2 / 0.36
+    expected = pairs.sum(axis=1), (pairs * np.not_equal.outer(labels, labels)).sum(axis=1)
+    assert has_left.any()
+    np.testing.assert_allclose(held_links(training, held, labels), expected, atol=1e-6)
 
 
 @given(seeds)
