@@ -180,7 +180,8 @@ def carry_ids(result: AnyResult, earlier: EarlierIds) -> AnyResult:
         changes=changes,
         known_tree=tree,
         known_profile=None,
-        known_memberships=None,
+        known_memberships=result.known_memberships
+        and result.known_memberships.renamed(result.labels, labels),
     )
 
 

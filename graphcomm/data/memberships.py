@@ -23,3 +23,8 @@ class Memberships(NamedTuple):
         """Without each node's own community."""
         rows = np.flatnonzero(self.nodes[1:] == self.nodes[:-1]) + 1
         return Memberships(*(column[rows] for column in self))
+
+    def renamed(self, before: np.ndarray, after: np.ndarray) -> "Memberships":
+        """For a result whose labels `before` have become `after`."""
+        ids, first = np.unique(before, return_index=True)
+        return self._replace(communities=after[first[np.searchsorted(ids, self.communities)]])

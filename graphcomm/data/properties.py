@@ -122,9 +122,11 @@ class PropertyNames:
                 raise InputError(f"write_views: {unknown('view', view, views)}")
         return chosen
 
-    def written(self, views: Iterable[str], scores: bool = True, levels: bool = False) -> list[str]:
+    def written(
+        self, views: Iterable[str], scores: bool = True, levels: bool = False, overlap: bool = False
+    ) -> list[str]:
         """Every name that a run writes, given its chosen views."""
-        optional = [self.modularity, self.confidence] * scores + [self.path] * levels
+        optional = [self.modularity, self.confidence] * scores + [self.path] * levels + [self.also] * overlap
         return [self.community, *optional, *map(self.of_view, views)]
 
 
@@ -135,6 +137,7 @@ def node_properties(
     owned: Collection[str] = (),
     *,
     write_scores: bool = True,
+    write_overlap: bool = False,
     tree: Tree | None = None,
 ) -> dict[str, Column]:
     """The properties of `result`, by name. A node in no community (under ``min_size``) gets none.
@@ -151,6 +154,8 @@ def node_properties(
     if write_scores:
         columns[names.modularity] = Column(members, result.community_modularity[members])
         columns[names.confidence] = Column(members, result.confidence[members])
+    if write_overlap:
+        columns[names.also] = Column.of_lists(*result.cover.further[:2])
     if tree is not None:
         columns[names.path] = Column.of([path or None for path in tree.paths()])
     for view in views:

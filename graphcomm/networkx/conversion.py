@@ -148,6 +148,7 @@ def to_networkx(
     property: str = "community",
     *,
     write_views: Iterable[str] | None = None,
+    write_overlap: bool = False,
     overwrite: bool = False,
 ) -> None:
     """Write `result` to the nodes of `G`, or of each graph in a dict, as `to_neo4j` does to a database.
@@ -162,6 +163,7 @@ def to_networkx(
         G: The graph, which is changed in place. No node is added.
         property: The name of the consensus id, and the start of the other names.
         write_views: The views whose ids are written; by default all, up to 64.
+        write_overlap: Also write ``<property>_also``, the further communities of the nodes that have any.
         overwrite: Replace attributes of these names that no earlier run recorded as ours.
     """
     if not isinstance(result, Communities):
@@ -171,7 +173,9 @@ def to_networkx(
     positions = dict(zip(result.nodes, count()))
     _check_nodes(positions, graphs)
     wholes = {whole: _owned(whole, names, overwrite) for whole in dict.fromkeys(map(_whole, graphs))}
-    columns = node_properties(result, property, write_views, set().union(*wholes.values()))
+    columns = node_properties(
+        result, property, write_views, set().union(*wholes.values()), write_overlap=write_overlap
+    )
     for whole, owned in wholes.items():
         protect_foreign((_attribute_names(whole) & columns.keys()) - owned, overwrite)
 

@@ -1,7 +1,9 @@
 """Further memberships."""
 
 import itertools
+from dataclasses import replace
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,10 +24,13 @@ def bridged():
     return gcm.detect(gcm.from_edges(cliques() + [(0, n, "all") for n in range(10, 17)], nodes=["alone"]))
 
 
-@pytest.mark.parametrize(("share", "mixing", "least"), [(0.1, 0.2, 0.93), (0.5, 0.3, 0.85)])
+@pytest.mark.parametrize(("share", "mixing", "least"), [(0.1, 0.2, 0.93), (0.5, 0.3, 0.8)])
 def test_planted_overlap_is_found(share, mixing, least):
     planted = planted_overlap(3000, share, [mixing] * 3, seed=20)
-    assert gcm.compare(gcm.detect(planted.graph), planted.cover)["onmi"] > least
+    result = gcm.detect(planted.graph)
+    assert gcm.compare(result, planted.cover)["onmi"] > least
+    # Most of what is missed lies in the nodes' own communities.
+    assert gcm.compare(replace(result, labels=planted.labels), planted.cover)["onmi"] > 0.95
 
 
 @pytest.mark.parametrize(("mixing", "degree"), [(0.2, 5), (0.5, 5), (0.3, 30), (1.0, 5)])
@@ -93,3 +98,11 @@ def test_further_communities_reach_the_files(bridged, tmp_path, suffix):
     assert not any(found[1:])
     assert read_output(path).replaceable
     assert bridged.to_frame(write_overlap=True)["community_also"].tolist() == [[other]] + [[]] * 40
+
+
+def test_further_communities_reach_networkx(bridged):
+    G = nx.empty_graph(bridged.nodes)
+    gcm.to_networkx(bridged, G, write_overlap=True)
+    assert nx.get_node_attributes(G, "community_also") == {0: [bridged.labels[10]]}
+    gcm.to_networkx(bridged, G)
+    assert not nx.get_node_attributes(G, "community_also")

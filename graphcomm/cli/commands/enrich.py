@@ -46,6 +46,9 @@ def job_options(
     write_levels: Annotated[
         bool | None, Option("--write-levels", help="Write each node's ids from the top of the tree down.")
     ] = None,
+    write_overlap: Annotated[
+        bool | None, Option("--write-overlap", help="Write each node's further communities.")
+    ] = None,
     community_nodes: Annotated[
         str | None, Option(metavar="LABEL", help="Keep a node with this label for each community.")
     ] = None,
@@ -77,6 +80,7 @@ def job_options(
         write_views=[name for name in write_views if name] if write_views else None,
         write_scores=write_scores,
         write_levels=write_levels,
+        write_overlap=write_overlap,
         community_nodes=community_nodes,
         text=text,
         dry_run=dry_run,

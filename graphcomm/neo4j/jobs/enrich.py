@@ -56,6 +56,7 @@ def enrich(
             write_views: The views whose own ids are written; by default all, if there are at most 64.
             write_scores: False writes ids only, with no modularity and no confidence.
             write_levels: Also write ``<property>_path``, the node's ids from the top of the tree down.
+            write_overlap: Also write ``<property>_also``, the further communities of the nodes that have any.
             community_nodes: A label. Each community of the tree gets a node with its row of `describe`, and
                 ``IN_COMMUNITY`` leads from a member to its finest community, and from there upward.
             text: A Cypher expression on ``n``, from which community nodes get their keywords.

@@ -45,7 +45,7 @@ class Job:
         )
         protect_inputs(
             PropertyNames(job.writing.property).written(
-                [], job.writing.write_scores, job.writing.write_levels
+                [], job.writing.write_scores, job.writing.write_levels, job.writing.write_overlap
             ),
             job.inputs,
         )

@@ -31,6 +31,7 @@ class WriteOptions(Keyed):
     write_views: ViewNames | None = None
     write_scores: StrictBool = True
     write_levels: StrictBool = False
+    write_overlap: StrictBool = False
     community_nodes: Name | None = None
     text: Name | None = None
     dry_run: StrictBool = False

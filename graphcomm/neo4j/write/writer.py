@@ -57,7 +57,9 @@ class Writer(Turn):
         """
         options, owned = self.options, self.last.properties
         self.views = self.names.chosen_views(views, options.write_views, owned)
-        self.written = self.names.written(self.views, options.write_scores, options.write_levels)
+        self.written = self.names.written(
+            self.views, options.write_scores, options.write_levels, options.write_overlap
+        )
         for name in self.written:
             quote(name)  # Refuses now what Neo4j would refuse in mid-write.
         protect_inputs([*self.written, *owned], {*options.key_by_label.values(), *inputs})
@@ -145,7 +147,13 @@ class Writer(Turn):
         with self.timed("write"):
             chosen = (options.property, options.write_views, last.properties)
             levels = result.tree if options.write_levels else None
-            exact = node_properties(result, *chosen, write_scores=options.write_scores, tree=levels)
+            exact = node_properties(
+                result,
+                *chosen,
+                write_scores=options.write_scores,
+                write_overlap=options.write_overlap,
+                tree=levels,
+            )
             job: dict[str, Any] = {"label": options.label, "key": options.key}
             plan = Plan.of(
                 exact, self.stored, self.strays, names=self.names, tolerance=options.tolerance, **job
