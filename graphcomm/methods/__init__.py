@@ -47,9 +47,9 @@ class Method:
 
 
 METHODS = {
-    "comlsc": Method(".comlsc", Footprint(130, 500), is_consensus=True, partitions_views=True),
-    "leiden": Method(".leiden", Footprint(60, 200), is_consensus=True),
-    "spectral": Method(".spectral", Footprint(80, 4_500), takes_start=False, takes_resolution=False),
+    "comlsc": Method(".comlsc", Footprint(130, 1_200), is_consensus=True, partitions_views=True),
+    "leiden": Method(".leiden", Footprint(100, 750), is_consensus=True),
+    "spectral": Method(".spectral", Footprint(100, 4_500), takes_start=False, takes_resolution=False),
     "cecwoc": Method(".cecwoc", Footprint(130, 2_000)),
     "fwnmf": Method(".fwnmf", Footprint(130, 4_000)),
     "tensor_ap": Method(".tensor_ap", Footprint(130, 5_000)),

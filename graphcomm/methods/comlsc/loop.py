@@ -83,7 +83,8 @@ def _with_views(problem: Problem, consensus: Solution, rng: np.random.Generator)
         trust = from_names(calibration.trust, problem.names)
         tasks = _borrowing_loop(problem, tasks, _labels(tasks), trust)
     else:
-        tasks, trust = _learn_to_borrow(problem, tasks, consensus, rng)
+        tasks, alone, trust = _learn_to_borrow(problem, tasks, consensus, rng)
+        tasks = _borrowing_loop(problem, tasks, alone, trust)
     resolutions = {problem.names[view]: task.resolution for view, task in tasks.items()}
     learned = replace(
         consensus.calibration, view_resolutions=resolutions, trust=by_name(trust, problem.names)
@@ -111,8 +112,8 @@ def _tasks(problem: Problem, calibration: Calibration) -> ViewTasks:
 
 def _learn_to_borrow(
     problem: Problem, tasks: ViewTasks, consensus: Solution, rng: np.random.Generator
-) -> tuple[ViewTasks, np.ndarray]:
-    """Find the trust between the views, from partitions that borrowed nothing, and borrow by it."""
+) -> tuple[ViewTasks, list[np.ndarray], np.ndarray]:
+    """The tasks with their starts, each view's partition alone, and the trust that those give."""
     stack, weights = problem.stack, consensus.calibration.weights
     folds = Folds.of(*stack.apart, stack.layer_view)
     fold_labels = folds._replace(objective=problem.objective).partition(
@@ -139,7 +140,7 @@ def _learn_to_borrow(
             labels = consensus.labels[stack.views[view].nodes] if is_explained else alone[view]
             task = replace(task, labels=as_partition(labels), splits=task.splits and not is_explained)
         starting[view] = task
-    return _borrowing_loop(problem, starting, alone, trust), trust
+    return starting, alone, trust
 
 
 def _borrowing_loop(
