@@ -1,12 +1,15 @@
 """Views as steps in time."""
 
+import io
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import graphcomm as gcm
+from graphcomm.cli import application
 from graphcomm.synthetic import planted_steps
 
 GROUPS = np.repeat(np.arange(6), 40)
@@ -221,3 +224,14 @@ def test_tiny_graphs(rows):
     assert result.timeline["size"].sum() == sum(len(view.nodes) for view in graph.views.values())
     assert gcm.detect(graph, steps=True, previous=result).timeline.equals(result.timeline)
     result.plot("timeline")
+
+
+def test_the_command_line_cuts_a_file_into_steps(tmp_path):
+    edges = drawn([GROUPS] * 3).rename(columns={"view": "at"})
+    edges.assign(at=edges["at"] + "-06-30").to_csv(calls := tmp_path / "calls.csv", index=False)
+    flags = ["--time", "at", "--every", "1Y", "--steps", "true", "--write-overlap", "-o", "-"]
+    outcome = CliRunner().invoke(application(), ["detect", str(calls), *flags])
+    table = pd.read_csv(io.StringIO(outcome.stdout))
+    assert table["community_also"].isna().all()
+    assert (table["community_in_2000"] == table["community_in_2002"]).all()
+    assert gcm.compare(table["community_in_2001"].to_numpy(), GROUPS[table["node"]])["ami"] == 1
