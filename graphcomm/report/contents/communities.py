@@ -16,7 +16,7 @@ from graphcomm.report.text import shorten
 from graphcomm.scores.profiles import keywords, profile
 
 _MOST_COMMUNITIES = 50_000
-_MAIN_FIRST = 10  # A part of a main community must be this many times as large to be listed in its place.
+_MAIN_FIRST = 100  # A part of a main community must be this many times as large to be listed in its place.
 
 
 class Profiles:

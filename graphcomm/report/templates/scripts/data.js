@@ -4,8 +4,9 @@ const NONE = "-1";
 const pages = {}; // By name, a function from the values in the address to elements.
 
 async function unpack(id) {
-  const packed = await fetch(`data:application/gzip;base64,${document.getElementById(id).textContent}`);
-  return new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).text();
+  const packed = atob(document.getElementById(id).textContent);
+  const bytes = new Uint8Array(packed.length).map((_, at) => packed.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
 }
 
 function once(make) {

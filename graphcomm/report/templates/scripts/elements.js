@@ -91,12 +91,18 @@ function trail(path) {
 
 /** Says so where the page holds only some. */
 function leftOut(held, total, what, which = "the best connected") {
-  return held < total && h("p.hint.cut", `This page holds ${whole(held)} of the ${whole(total)} ${what}, ${which}.`);
+  const words = held ? `holds ${whole(held)} of the ${whole(total)} ${what}, ${which}` : `has no room for the ${what}`;
+  return held < total && h("p.hint.cut", `This page ${words}.`);
 }
 
 const text = (title, cell, sort) => ({ title, cell, sort, kind: "words" });
 const brief = (title, cell) => ({ title, cell, kind: "brief" });
-const number = (title, sort, format = whole) => ({ title, sort, cell: (row) => format(sort(row), row), kind: "number" });
+const number = (title, sort, format = whole) => ({
+  title,
+  sort,
+  cell: (row) => format(sort(row), row),
+  kind: "number",
+});
 const decimal = (title, sort, places = 2) => number(title, sort, (value) => fixed(value, places));
 
 /** A table that grows on request and sorts by its numbers. `key` names its state in the address. */
@@ -131,19 +137,33 @@ function table(key, rows, columns, otherwise = "There are none.", firstRows = FI
 
 function communityTable(key, rows, otherwise) {
   const has = (column) => column in data.communities;
-  return table(key, rows, [
-    text("Community", (each) => (has("keywords") ? named(each.id, 4) : tag(each.id))),
-    has("leaders") && text("Leaders", (each) => joined(each.leaders.slice(0, 3).map(leaderLink))),
-    has("views") && data.facts.views > 1 &&
-      text("Mostly in", (each) => joined(each.views.slice(0, 2).map((view) => viewLink(views()[view])))),
-    number("Members", (each) => each.size),
-    rows.some((each) => each.parts) && number("Parts", (each) => each.parts, (count) => count && whole(count)),
-    has("conductance") && decimal("Conductance", (each) => each.conductance),
-    decimal("Confidence", (each) => each.confidence),
-  ], otherwise);
+  return table(
+    key,
+    rows,
+    [
+      text("Community", (each) => (has("keywords") ? named(each.id, 4) : tag(each.id))),
+      has("leaders") && text("Leaders", (each) => joined(each.leaders.slice(0, 3).map(leaderLink))),
+      has("views") &&
+        data.facts.views > 1 &&
+        text("Mostly in", (each) => joined(each.views.slice(0, 2).map((view) => viewLink(views()[view])))),
+      number("Members", (each) => each.size),
+      rows.some((each) => each.parts) &&
+        number(
+          "Parts",
+          (each) => each.parts,
+          (count) => count && whole(count),
+        ),
+      has("conductance") && decimal("Conductance", (each) => each.conductance),
+      decimal("Confidence", (each) => each.confidence),
+    ],
+    otherwise,
+  );
 }
 
-const nodeColumn = text("Node", (node) => [nodeLink(node), namesakes(node.name) > 1 && h("span.quiet", ` ${keyOf(node)}`)]);
+const nodeColumn = text("Node", (node) => [
+  nodeLink(node),
+  namesakes(node.name) > 1 && h("span.quiet", ` ${keyOf(node)}`),
+]);
 const nodesNamed = grouped(() => nodes().filter((node) => node.key), "name");
 const namesakes = (name) => nodesNamed(name).length;
 const mainColumn = text("Community", (node) => named(node.main));

@@ -44,7 +44,11 @@ function push(p, q, share) {
 function fit(points, boxes, width, height) {
   const mean = (value) => sum(points, value) / points.length;
   const [cx, cy] = [mean((p) => p.x), mean((p) => p.y)];
-  const slant = Math.atan2(2 * mean((p) => (p.x - cx) * (p.y - cy)), mean((p) => (p.x - cx) ** 2 - (p.y - cy) ** 2)) / 2;
+  const slant =
+    Math.atan2(
+      2 * mean((p) => (p.x - cx) * (p.y - cy)),
+      mean((p) => (p.x - cx) ** 2 - (p.y - cy) ** 2),
+    ) / 2;
   const turn = (width < height ? Math.PI / 2 : 0) - slant;
   const [cos, sin] = [Math.cos(turn), Math.sin(turn)];
   const placed = points.map(({ x, y }) => ({ x: x * cos - y * sin, y: x * sin + y * cos }));
@@ -71,10 +75,13 @@ function fit(points, boxes, width, height) {
   return placed;
 }
 
-const ruler = once(() => Object.assign(h("canvas").getContext("2d"), { font: `12px ${getComputedStyle(document.body).fontFamily}` }));
+const ruler = once(() =>
+  Object.assign(h("canvas").getContext("2d"), { font: `12px ${getComputedStyle(document.body).fontFamily}` }),
+);
 const textWidth = (label) => ruler().measureText(label).width;
 
-/** Each mark's label, or "" where it would leave the frame, or cover an earlier label or a larger mark. */
+/** Each mark's label, or "" where it would leave the frame, or cover an earlier label or a larger mark.
+ * The first few matter most, and may cover marks. */
 function legible(marks, points, width) {
   const taken = [];
   return marks.map(({ label, radius }, at) => {
@@ -82,9 +89,16 @@ function legible(marks, points, width) {
     const hits = (other, halfWidth, halfHeight) =>
       Math.abs(other.x - box.x) < halfWidth + box.half && Math.abs(other.y - box.y) < halfHeight + 7;
     const isFree =
-      box.x >= box.half - 2 && box.x + box.half <= width + 2 &&
+      box.x >= box.half - 2 &&
+      box.x + box.half <= width + 2 &&
       !taken.some((other) => hits(other, other.half, 8)) &&
-      !marks.some((mark, other) => other !== at && mark.radius > 0.8 * radius && hits(points[other], mark.radius - 3, mark.radius - 3));
+      !marks.some(
+        (mark, other) =>
+          at >= 10 &&
+          other !== at &&
+          mark.radius > 0.8 * radius &&
+          hits(points[other], mark.radius - 3, mark.radius - 3),
+      );
     if (isFree) taken.push(box);
     return isFree ? label : "";
   });

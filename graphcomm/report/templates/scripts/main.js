@@ -10,7 +10,8 @@ function show() {
   main.replaceChildren(h("div", Object.hasOwn(pages, page) ? pages[page](values) : missing("such page")));
   const title = main.querySelector("h1");
   document.title = page === "overview" ? reportTitle : `${title.textContent} · ${reportTitle}`;
-  for (const tab of document.querySelectorAll("#tabs a")) tab.ariaCurrent = tab.hash === `#${TAB_OF[page] ?? page}` ? "page" : null;
+  for (const tab of document.querySelectorAll("#tabs a"))
+    tab.ariaCurrent = tab.hash === `#${TAB_OF[page] ?? page}` ? "page" : null;
   if (page !== "search" || searchBox.value !== values.q) searchBox.value = page === "search" ? (values.q ?? "") : "";
   scrollTo(0, history.state?.scrolled ?? 0);
   return title;
@@ -25,7 +26,11 @@ function start() {
   let typing;
   const searchNow = () => {
     clearTimeout(typing);
-    history[place().page === "search" ? "replaceState" : "pushState"](null, "", address("search", { q: searchBox.value }));
+    history[place().page === "search" ? "replaceState" : "pushState"](
+      null,
+      "",
+      address("search", { q: searchBox.value }),
+    );
     show();
   };
   searchBox.addEventListener("input", () => {
