@@ -11,6 +11,7 @@ import pytest
 import graphcomm as gcm
 from graphcomm.files.results.previous import read_output
 from tests.cli.test_detect import detect, save_edges
+from tests.report.reading import report_data
 
 RING = [(f"n{a}", f"n{b}", "calls") for a, b in nx.ring_of_cliques(16, 5).edges]
 PLAIN = ["--method", "leiden", "--resolution", "2"]
@@ -101,6 +102,8 @@ def test_the_table_of_communities_has_keywords(suffix, read):
         assert list(map(list, table["keywords"])) == [["graphs"], ["tables"]]
         assert table["leaders"][0][0] == "=a0"
     assert "graphs" in detect("--method", "leiden", "--text", "titles.csv").stdout
+    detect("--method", "leiden", "--text", "titles.csv", "--report", "report.html")
+    assert report_data(Path("report.html"))["communities"]["keywords"] == [["graphs"], ["tables"]]
 
 
 @pytest.mark.parametrize(

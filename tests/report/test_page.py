@@ -1,7 +1,4 @@
-import base64
 import dataclasses
-import gzip
-import json
 
 import lxml.html
 import networkx as nx
@@ -15,6 +12,7 @@ from graphcomm.data.build import edge_view, group_view
 from graphcomm.data.result import ViewLabels, ViewPart
 from graphcomm.data.tree import Tree
 from graphcomm.report.figures import KINDS
+from tests.report.reading import report_data
 
 
 @pytest.fixture
@@ -26,8 +24,9 @@ def page_of(tmp_path):
     return page_of
 
 
-def data_of(page):
-    return json.loads(gzip.decompress(base64.b64decode(page.get_element_by_id("data").text)))
+@pytest.fixture
+def data_of(tmp_path):
+    return lambda result: report_data(gcm.write_report(result, tmp_path / "report.html"))
 
 
 def words(element):
@@ -63,8 +62,8 @@ def test_noise_is_called_noise():
     assert "no community structure" in result._repr_html_()
 
 
-def test_the_page_explains_each_node_as_explain_does(page_of, result):
-    data = data_of(page_of(result))
+def test_the_page_explains_each_node_as_explain_does(data_of, result):
+    data = data_of(result)
     names, held = data["nodes"]["name"], pd.DataFrame(data["candidates"])
     assert sorted(names) == sorted(result.nodes)
     assert data["hasAllTies"]
@@ -75,13 +74,13 @@ def test_the_page_explains_each_node_as_explain_does(page_of, result):
             assert list(found[column]) == pytest.approx(list(expected[column]), abs=1e-3)
 
 
-def test_the_ends_of_the_bar_bridge_a_barbell(page_of):
-    data = data_of(page_of(gcm.detect(gcm.from_networkx(nx.barbell_graph(5, 0)))))
+def test_the_ends_of_the_bar_bridge_a_barbell(data_of):
+    data = data_of(gcm.detect(gcm.from_networkx(nx.barbell_graph(5, 0))))
     assert [data["nodes"]["name"][row] for row in data["bridges"]] == ["4", "5"]
 
 
-def test_ids_that_print_alike_have_their_own_addresses(page_of):
-    data = data_of(page_of(gcm.detect(gcm.from_networkx(nx.Graph([(1, "1")])))))
+def test_ids_that_print_alike_have_their_own_addresses(data_of):
+    data = data_of(gcm.detect(gcm.from_networkx(nx.Graph([(1, "1")]))))
     assert {key or name for key, name in zip(data["nodes"]["key"], data["nodes"]["name"], strict=True)} == {
         "1",
         "'1'",
@@ -115,17 +114,17 @@ def test_the_page_is_small_with_many_views_long_names_and_a_group_of_everyone(tm
     )
     path = gcm.write_report(result, tmp_path / "report.html")
     assert path.stat().st_size < 10_000_000
-    data = data_of(lxml.html.fromstring(path.read_bytes()))
+    data = report_data(path)
     assert 10_000 < len(data["nodes"]["name"]) < data["facts"]["nodes"] == n_nodes
     assert len(set(data["nodes"]["main"])) == n_nodes // 6
 
 
-def test_nothing_but_the_result_and_display_names_reaches_the_page(page_of, monkeypatch):
+def test_nothing_but_the_result_and_display_names_reaches_the_page(page_of, monkeypatch, tmp_path):
     monkeypatch.setenv("NEO4J_PASSWORD", "sesame-1")
     G = nx.Graph(nx.barbell_graph(4, 0), password="sesame-2")
     nx.set_node_attributes(G, "sesame-3", "password")
     page = page_of(gcm.detect(gcm.from_networkx(G)))
-    assert "sesame" not in f"{lxml.html.tostring(page)} {data_of(page)}"
+    assert "sesame" not in f"{lxml.html.tostring(page)} {report_data(tmp_path / 'report.html')}"
 
 
 def test_a_missing_folder_is_a_clear_error(result, tmp_path):

@@ -84,8 +84,8 @@ def detect(
     views = [name for name in write_view if name] if write_view else None
     DetectOptions.parse(options)
     written = flags.given(report=report, describe=describe, output=output, save=save)
-    if text and not describe and (written or printing or as_json):
-        raise InputError("--text gives keywords to the table of communities; add --describe FILE")
+    if text and not (describe or report) and (written or printing or as_json):
+        raise InputError("--text gives the communities keywords; add --describe FILE or --report FILE.html")
     earlier = _check_files([*files, *filter(None, [text])], previous, written, write_scores)
     texts = read_text(text) if text else None
 
@@ -113,7 +113,7 @@ def detect(
     if printing:
         writing.write_csv(outputs.Output(result, **shown), sys.stdout.buffer)
     writers = {
-        "report": result.report,
+        "report": lambda path: result.report(path, text=words),
         "describe": lambda path: writing.write(result, describe=path, text=words),
         "output": lambda path: writing.write(result, path, **shown),
         "save": result.save,

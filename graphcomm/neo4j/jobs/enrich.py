@@ -113,5 +113,5 @@ def run_job(driver: neo4j.Driver, job: Job, previous: Any = None) -> Run:
             result = replace(result, graph=graph) if same.all() else search(graph)
         run = writer.write(result, searched_afresh=not (warm and writer.last.number))
     if job.report:
-        run.result.report(job.report)
+        run.result.report(job.report, text=writer.text)
     return run

@@ -76,7 +76,8 @@ def plan_communities(
     """The edits, and the names of the properties that are then ours. Without the option, all end."""
     options, table, finest = turn.options, None, NOWHERE
     if options.community_nodes:
-        table = result.describe(_read_text(turn, result.nodes, stored, parameters) if options.text else None)
+        turn.text = _read_text(turn, result.nodes, stored, parameters) if options.text else None
+        table = result.describe(turn.text)
         members = np.flatnonzero((result.tree.levels[0] != NO_ID) & ~stored.missing)
         finest = Column(members, result.tree.levels[0][members])
     names = [] if table is None else list(table.columns)

@@ -27,6 +27,7 @@ class Turn:
     """Within `taken`, writes go between `begin` and `complete`, so that a crash leaves a record of them."""
 
     def __init__(self, driver: neo4j.Driver, options: WriteOptions) -> None:
+        self.text: dict[Any, Any] | None = None  # The nodes' text, once it has been read for keywords.
         self.options = options
         self.connection = Connection(driver, options.database, options.timeout, options.retry_seconds)
         self.lease = self._lease(options.labels)

@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 
 from graphcomm.cli import application
 from tests.neo4j.jobs.database import column, everything, nodes, run_records
+from tests.report.reading import report_data
 
 pytestmark = pytest.mark.usefixtures("neo4j_environment")
 
@@ -32,7 +33,9 @@ def test_a_job_file_runs_reports_and_is_removed(driver, edges, job, server):
     assert "INFO Wrote" in outcome.stderr
     report = job.with_name("report.html").read_text(encoding="utf-8")
     assert "<html" in report
-    assert server.password not in outcome.output + report + str(run_records(driver))
+    assert server.password not in outcome.output + report + str(
+        report_data(job.with_name("report.html"))
+    ) + str(run_records(driver))
 
     assert "Run 2 wrote 0 nodes" in graphcomm("enrich", job).stdout
     assert "Removed team" in graphcomm("remove", job).stdout

@@ -17,6 +17,7 @@ from tests.neo4j.jobs.database import (
     run_records,
     value,
 )
+from tests.report.reading import report_data
 
 pytestmark = pytest.mark.usefixtures("edges")
 JOB = {"label": "Node", "method": "leiden", "max_size": 15, "community_nodes": "Community"}
@@ -42,11 +43,17 @@ def ids_of(driver, condition):
     return sorted(value(driver, f"MATCH (c:Community) WHERE {condition} RETURN collect(c.id)"))
 
 
-def test_a_node_holds_its_row_of_the_table_with_keywords(driver):
+def test_a_node_holds_its_row_of_the_table_with_keywords(driver, tmp_path):
     driver.execute_query("MATCH (n:Node) SET n.about = 'topic' + (n.id / 20), n.name = 'N' + n.id")
-    run = enrich(driver, text="n.about + $more // Any expression.", parameters={"more": " and more"})
+    run = enrich(
+        driver,
+        text="n.about + $more // Any expression.",
+        parameters={"more": " and more"},
+        report=tmp_path / "report.html",
+    )
     table = run.result.describe(column(driver, "about"))
     assert community_nodes(driver) == table.to_dict("index")
+    assert sorted(report_data(tmp_path / "report.html")["communities"]["keywords"]) == sorted(table.keywords)
     assert all(table.keywords.map(len)) and table.leaders.iloc[0][0].startswith("N")
     assert_shows_tree(driver, run.result)
     changed = json.loads(json.dumps(run.to_dict()))["changed_communities"]
