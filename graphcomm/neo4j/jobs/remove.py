@@ -52,9 +52,9 @@ def remove(
     """Remove the properties that runs on `label` and `property` recorded as theirs, and their records.
 
     None stands for every label, or for every property. A job on several labels goes as a whole.
-    A property that no run recorded is never touched, nor
-    one that another job has taken over. The undo data and the id counters go with the records, so a
-    later run numbers from 0 again. If the removal is cut short, call it again.
+    A property that no run recorded is never touched, nor one that another job has taken over. The community
+    nodes go too. The undo data and the id counters go with the records, so a later run numbers from 0 again.
+    If the removal is cut short, call it again.
     """
     wanted = dict(validated(_Wanted, {"label": label, "property": property}))
     removals = []

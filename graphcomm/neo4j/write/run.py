@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, StrictBool, model_validator
 
 from graphcomm.api.communities import Communities
 from graphcomm.data.changes import Changes
-from graphcomm.data.properties import run_totals
+from graphcomm.data.properties import PropertyNames, run_totals
 from graphcomm.guards.validation import Count
 from graphcomm.neo4j.connection import RETRY_SECONDS, TRANSACTION_SECONDS
 from graphcomm.neo4j.night.updates import TOLERANCE
@@ -115,7 +115,9 @@ class Run:
 
     def summary(self) -> str:
         """A few lines for people."""
-        lines = [repr(self.result) if self.has_structure is None else self.result.summary()]
+        # The result's own summary works out the tree and tests for structure, which ids alone do not need.
+        has_scores = PropertyNames(self.properties[0]).modularity in self.properties
+        lines = [self.result.summary() if has_scores else repr(self.result)]
         if self.changes.labelled:
             counts = self.changes.counts()
             moved, communities = counts.pop("moved"), ", ".join(f"{n:,} {kind}" for kind, n in counts.items())

@@ -1,12 +1,14 @@
 """The part of a run that concerns the tree: the earlier one, and the community nodes that show tonight's."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
 from graphcomm.api.communities import Communities
+from graphcomm.data.digests import community_digests
 from graphcomm.data.ids import NO_ID
 from graphcomm.data.properties import Column
 from graphcomm.data.tree import Tree
@@ -42,6 +44,20 @@ def earlier_tree(turn: Turn, stored: Stored) -> Tree | None:
     index = {now[node]: node for node in np.flatnonzero(~stored.missing).tolist()}
     positions = np.array([index.get(key, -1) for key in before[: entry.tree.levels.shape[1]]], np.int64)
     return entry.tree.moved(positions, n_nodes)
+
+
+def with_own_tree(result: Communities) -> Communities:
+    """The result with its tree, a counter that is past it, and changes that cover all its levels."""
+    result, changes = result.with_tree(), result.changes
+    assert changes is not None
+    # After runs that kept no tree, an unchanged graph does not vouch for the earlier tree's digests.
+    tree = (
+        replace(result.tree, digests=community_digests(result.graph, result.tree))
+        if result.graph
+        else result.tree
+    )
+    trees = changes.trees and (changes.trees[0], tree)
+    return replace(result, known_tree=tree, changes=replace(changes, trees=trees))
 
 
 def is_same(earlier: Tree | None, tree: Tree) -> bool:

@@ -31,7 +31,13 @@ from graphcomm.neo4j.write.communities import CommunityNodes
 from graphcomm.neo4j.write.journal import Entry
 from graphcomm.neo4j.write.reading import names_in_use
 from graphcomm.neo4j.write.run import Run, WriteOptions
-from graphcomm.neo4j.write.tree import claim_communities, earlier_tree, is_same, plan_communities
+from graphcomm.neo4j.write.tree import (
+    claim_communities,
+    earlier_tree,
+    is_same,
+    plan_communities,
+    with_own_tree,
+)
 from graphcomm.neo4j.write.turn import Turn
 
 
@@ -86,7 +92,7 @@ class Writer(Turn):
 
     def under_stored_ids(self, result: Communities) -> Communities:
         """A result that did not start from the stored ids, renamed to them."""
-        tree = result.tree if self.options.keeps_tree else None
+        tree = result.tree if self.options.keeps_tree else result.known_tree
         renamed = carry_ids(replace(result, known_tree=tree), self.earlier)
         if tree and result.known_profile:  # A loaded result has no edges to work it out from again.
             rows = np.empty(len(tree.ids) + 1, np.int64)
@@ -133,17 +139,14 @@ class Writer(Turn):
 
     def write(self, result: Communities, searched_afresh: bool = False) -> Run:
         """Write a result that carries the stored ids, unless it fails a check."""
-        options, last, changes = self.options, self.last, result.changes
-        assert changes is not None
+        options, last = self.options, self.last
         checks.check_converged(result)
         with self.timed("detect"):
-            if options.keeps_tree:
-                result = result.with_tree()
-                if self.earlier.tree is None and changes.trees:  # The other levels are new to the database.
-                    changes = replace(changes, trees=(changes.trees[0], result.tree))
-                    result = replace(result, changes=changes)
+            result = with_own_tree(result) if options.keeps_tree else result
             checks.check_structure(result, lambda: result.has_structure, last, options.max_change)
             has_structure = bool(result.has_structure) if options.write_scores else result.known_structure
+        changes = result.changes
+        assert changes is not None
         with self.timed("write"):
             chosen = (options.property, options.write_views, last.properties)
             levels = result.tree if options.write_levels else None
@@ -239,10 +242,10 @@ class Writer(Turn):
     def _losses(self, run: Run) -> list[str]:
         """Notes on what the write itself leaves out or takes away."""
         gone = list(checks.vanished(run.result.view_weights, self.last))
-        named = ", ".join(map(repr, gone[:VIEWS_IN_SUMMARY]))
+        shown = ", ".join(map(repr, gone[:VIEWS_IN_SUMMARY]))
         notes = {
             f"{run.nodes_missing:,} nodes of the result are not in the database": run.nodes_missing,
             f"{run.nodes_cleared:,} nodes outside the selection lose their properties": run.nodes_cleared,
-            f"{len(gone):,} of the last run's views are gone, with their ids: {named}": gone,
+            f"{len(gone):,} of the last run's views are gone, with their ids: {shown}": gone,
         }
         return [note for note, applies in notes.items() if applies]

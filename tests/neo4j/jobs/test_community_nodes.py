@@ -81,6 +81,15 @@ def test_ids_last_on_every_level_and_each_change_is_reported_once(driver, nodes)
     assert enrich(driver, **options).changes.communities.empty
 
 
+def test_a_change_on_a_night_without_the_tree_still_reaches_the_digests(driver):
+    first = enrich(driver).result
+    ends = first.members(0)[:2]
+    store_edges(driver, {"source": ends[:1], "target": ends[1:], "view": "v0"})
+    enrich(driver, community_nodes=None)
+    assert 0 in enrich(driver).changes.communities.index
+    assert community_nodes(driver)[0]["digest"] != first.describe().digest[0]
+
+
 def test_an_ended_community_stays_only_if_it_holds_anything_of_a_users(driver):
     enrich(driver)
     ids = sorted(community_nodes(driver))
