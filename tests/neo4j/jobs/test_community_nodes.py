@@ -217,7 +217,8 @@ def test_contradictions_and_mistakes_write_nothing(driver):
 
 def test_community_nodes_land_in_transactions_of_2_mib(capped_driver):
     store_edges(capped_driver, {"source": range(0, 4000, 2), "target": range(1, 4000, 2), "view": "R"})
-    assert enrich(capped_driver).rewritten["community nodes"] == len(community_nodes(capped_driver)) >= 2000
+    written = enrich(capped_driver).rewritten["community nodes"]
+    assert written == value(capped_driver, "MATCH (c:Community) RETURN count(c.digest)") >= 2000
     assert enrich(capped_driver).rewritten == {}
     gcm.remove(capped_driver, "Node")
     assert value(capped_driver, "MATCH (n:!Node) RETURN count(n)") == 0
