@@ -1,13 +1,16 @@
 """Which column plays which role, by its name: source and target, or node and group; view; weight."""
 
+import logging
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from itertools import combinations
+from itertools import permutations
 from pathlib import Path
 
 from graphcomm.errors import InputError
 from graphcomm.files.options import ReadOptions
+
+logger = logging.getLogger(__name__)
 
 Roles = dict[str, int]  # role -> position of its column; the two roles of the ids come first
 Sample = Sequence[Sequence[str]]  # some rows of a table
@@ -52,6 +55,7 @@ USUAL = {
 # These often hold something else, so one is the view only where no usual name is. The earlier wins.
 LABELS = ("interaction", "sharedinteraction", "edgelabel")
 DISPLAY = ("name", "title", "label")  # of a node, by preference
+_NODE_WORDS = ("v", "x", "id", "node", "vertex", "gene", "protein", *USUAL["node"])
 _WORDS = {word for words in (*_ENDS, USUAL, *USUAL.values()) for word in words if len(word) > 1}
 _WORDS -= {"time", *USUAL["time"]}  # A time is read only on request, and makes no header.
 _TYPED = r"(?<=\w)\s*([(\[].*|:(float|double|int|long|string|id|label)$)"
@@ -100,16 +104,11 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(repr(name[:40]) for name in names[:12]) + (", ..." if len(names) > 12 else "")
 
 
-def describe(
-    path: Path, roles: dict[str, str], names: Iterable[str], what: str = "column"
-) -> tuple[str, ...]:
-    """A note on what the result does not show: which columns were guessed, and which were not read."""
-    unused = [name for name in names if name and name not in roles.values()]
-    if not unused and all(folded(name) == role for role, name in roles.items()):
-        return ()
+def log_roles(path: Path, roles: dict[str, str], names: Iterable[str] = ()) -> None:
+    """Say which columns or attributes were read, and which not."""
     read = ", ".join(f"{name!r} as {role}" for role, name in roles.items())
-    parts = [f"read {what} {read}"] * bool(roles) + [f"did not use {what} {listed(unused)}"] * bool(unused)
-    return (f"{path.name}: {'; '.join(parts)}",)
+    unused = listed([name for name in names if name and name not in roles.values()])
+    logger.info("%s: read %s%s", path.name, read or "no attribute", unused and f"; did not use {unused}")
 
 
 def position(names: Sequence[str], wanted: str) -> int | None:
@@ -207,12 +206,10 @@ def _ids(names: Sequence[str], options: ReadOptions, sample: Sample, pairs: bool
             if ends not in _PERIODS or not are_times(values_of(sample, roles["source"])):
                 return roles
             period = period or roles
-    if pairs and (numbered := _numbered_pair(names, options, sample)):
-        return numbered
     kinds = {role: [role] if role in stems else USUAL[role] for role in MEMBERSHIP}
     if all(set(usual) & set(stems) for usual in kinds.values()):
         return {role: _best(names, stems, usual, role) for role, usual in kinds.items()}
-    return (_matching_pair(names, sample) or period) if pairs else None
+    return (_matching_pair(names, options, sample) or period) if pairs else None
 
 
 def _best(names: Sequence[str], stems: list[str], usual: Sequence[str], role: str) -> int:
@@ -247,50 +244,41 @@ def _completed(asked: dict[str, str], names: Sequence[str], stems: list[str]) ->
     return {role: roles[role] for role in pair}
 
 
-def _numbered_pair(names: Sequence[str], options: ReadOptions, sample: Sample) -> Roles | None:
-    """``author1`` and ``author2``, or ``protein_a`` and ``protein_b``, unless they could be ids."""
-    at = {folded(name): i for i, name in enumerate(names)}
-    for name, source in at.items():
-        stem, target = name[:-1], at.get(name[:-1] + {"1": "2", "a": "b"}.get(name[-1:], "?"))
-        if target is None or not stem.isalpha() or {stem + "3", stem + "c"} & set(at):
+def _matching_pair(names: Sequence[str], options: ReadOptions, sample: Sample) -> Roles | None:
+    """Two names that differ in one word: ``from_uid`` and ``to_uid``, ``V1`` and ``V2``, Cypher's ``a.name``
+    and ``b.name``. Among several such pairs, that of ids wins, then that of names, then that of text."""
+    words = [[w.lower() for w in re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name[:200])] for name in names[:50]]
+    ranks: dict[tuple[int, int], tuple[bool, ...]] = {}
+    for (i, first), (j, second) in permutations(enumerate(words), 2):
+        differing = [(a, b) for a, b in zip(first, second, strict=False) if a != b]
+        if len(first) != len(second) or len(differing) != 1:
             continue
-        below = values_of(sample, source) | values_of(sample, target)
-        if any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value) for value in below):  # x1 and x2 are measurements
-            continue
-        alike = any(re.fullmatch(rf"{stem}(\d+|[a-z])", folded(value)) for value in below)
-        # The genes ZOB1 and ZOB2 are spelt like the rows below them. The words gene1 and gene2 are not.
-        if stem not in ("v", "x", "id", "node", "gene", "protein", *USUAL["node"]) and not has_usual_name(
-            names
+        ends, rest = differing[0], "".join(word for word in first if word in second)
+        sources, targets = values_of(sample, i), values_of(sample, j)
+        below = sources | targets
+        if are_times(sources) or any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value) for value in below):
+            continue  # x1 and x2 are measurements.
+        is_id, is_name = rest.endswith(("id", "key")), rest.endswith("name")
+        if (
+            ends in (("1", "2"), ("a", "b"))
+            and rest
+            and not re.match(r"a\.|\w*id\(", names[i], re.IGNORECASE)
         ):
-            alike = alike or _spelling(names[source]) in map(_spelling, below)
-        if options.header or not alike:
-            return {"source": source, "target": target}
-    return None
-
-
-def _spelling(text: str) -> str:
-    return "capitals" if text.isupper() else re.sub(r"[^\W\d_]+", "a", re.sub(r"\d+", "1", text.strip()))
-
-
-def _matching_pair(names: Sequence[str], sample: Sample) -> Roles | None:
-    """``from_uid`` and ``to_uid``, or Cypher's ``a.name`` and ``b.name``: names that differ in one word."""
-    words = [re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", name[:200]) for name in names[:50]]
-    found: dict[tuple[int, int], str] = {}
-    for (i, first), (j, second) in combinations(enumerate(words), 2):
-        differing = [(a.lower(), b.lower()) for a, b in zip(first, second, strict=False) if a != b]
-        if len(first) != len(second) or len(differing) != 1 or are_times(values_of(sample, i)):
-            continue
-        (ends,) = differing
-        returned = all(
-            re.fullmatch(rf"{e}\.\w+|\w*id\({e}\)", names[k].strip().lower())
-            for e, k in zip(ends, (i, j), strict=True)
-        )
-        if returned or ends in _ENDS or ends[::-1] in _ENDS:
-            found[(j, i) if ends[::-1] in _ENDS else (i, j)] = "".join(
-                w for w in first if w in second
-            ).lower()
-    ids = [pair for pair, rest in found.items() if rest.endswith(("id", "key"))]
-    named = [pair for pair, rest in found.items() if rest.endswith("name")]
-    sharing = [(i, j) for i, j in found if len(found) == 1 and values_of(sample, i) & values_of(sample, j)]
-    best = ids or named or sharing
+            third = [{"1": "3", "a": "c"}.get(word, word) for word in first]
+            fits = third not in words and (options.header or not _is_spelt_like(names[i], rest, below))
+        else:
+            is_variable = i < j and re.fullmatch(rf"{ends[0]}\.\w+|\w*id\({ends[0]}\)", names[i].lower())
+            fits = bool(is_variable or ends in _ENDS) and (is_id or is_name or bool(sources & targets))
+        if fits:
+            ranks[i, j] = is_id, is_name, rest in _NODE_WORDS, not all(map(str.isdecimal, sources))
+    best = [pair for pair, rank in ranks.items() if rank == max(ranks.values())]
     return dict(zip(EDGE, best[0], strict=True)) if len(best) == 1 else None
+
+
+def _is_spelt_like(name: str, stem: str, values: set[str]) -> bool:
+    """The genes ZOB1 and ZOB2 are spelt like the rows below them. The words gene1 and gene2 are not."""
+    if stem in _NODE_WORDS:
+        return any(re.fullmatch(rf"{stem}(\d+|[a-z])", folded(value)) for value in values)
+    return any(
+        x.isupper() if name.isupper() else re.fullmatch(r"[^\W\d_]+[\W_]?(\d+|[\W_][a-z])", x) for x in values
+    )

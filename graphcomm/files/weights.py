@@ -69,5 +69,5 @@ def _decimal_mark(cells: pa.ChunkedArray, given: str | None, where: Callable[[in
 def _not_a_weight(cells: pa.ChunkedArray, row: int, where: Callable[[int], str]) -> InputError:
     return InputError(
         f"{where(row)}: the weight {str(cells[row].as_py())[:40]!r} is not a finite number from 0 up; "
-        "mend it, leave it empty for 1, or choose another column with --weight"
+        "mend it, leave it empty for 1, choose another column with --weight, or pass --weight '' to read none"
     )

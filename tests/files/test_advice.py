@@ -11,7 +11,7 @@ from tests.files.graphs import edges, groups
 PATH = {("all", "1", "2"): 1, ("all", "2", "3"): 1}
 TRIANGLE = PATH | {("all", "1", "3"): 1}
 FAN = {("1", *sorted([str(a), b])): 1 + ((a, b) in [(1, "2"), (2, "1")]) for a in range(1, 14) for b in "12"}
-RISING = "".join(f"{a} {b} {20 * n + 20}\n" for n, (a, b) in enumerate([(1, 2), (2, 3)] * 3))
+RISING = "".join(f"{n} {n + 1} {20 * n}\n" for n in range(1, 7))
 SPELLS = '<attvalue for="weight" value="2" start="1"/><attvalue for="weight" value="3" start="2"/>'
 
 
@@ -26,7 +26,13 @@ def options_of(flags):
     [
         ("t.txt", "1 2 2019\n2 3 2020\n", r"source, target, time, pass (.*?)\.", PATH),
         ("t.txt", "1 2 2019\n", r"source, target, weight, pass (.*?)\.", {("all", "1", "2"): 2019}),
-        ("t.txt", RISING, r"source, target, time, pass (.*?)\.", dict.fromkeys(PATH, 3)),
+        (
+            "t.txt",
+            RISING,
+            r"source, target, time, pass (.*?)\.",
+            {("all", str(n), str(n + 1)): 1 for n in range(1, 7)},
+        ),
+        ("t.txt", "1 2 -1\n2 3 1\n", r"pass (--weight '') to", PATH),
         (
             "t.txt",
             "7 1 2\n7 2 3\n7 3 1\n",

@@ -186,9 +186,29 @@ def test_apoc_types_are_views_however_many_nodes_come_first(saved):
 
 def test_guesses_and_omissions_are_noted(saved):
     notes = " ".join(gcm.read(saved("e.csv", "Title\nfrom,to,cost\nBob,bob,1\n")).notes)
-    for expected in ("'from' as source", "did not use column 'cost'", "left out 1 row of", "only in case"):
+    for expected in ("left out 1 row of", "only in case"):
         assert expected in notes
-    assert gcm.read(saved("e.csv", CLEAN)).notes == ()
+    assert "read as source, view, target" in gcm.read(saved("e.txt", "a x b\nb x c\n")).notes[0]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("text", [CLEAN, "Source,Target,Type,Id,Weight\na,b,Directed,0,1\n", "1 2 0.5\n"])
+def test_an_ordinary_read_only_logs_its_columns(saved, text, caplog):
+    caplog.set_level("INFO", "graphcomm")
+    assert gcm.read(saved("e.csv", text)).notes == ()
+    assert "as weight" in caplog.text
+
+
+def test_a_pair_of_scores_does_not_outrank_members_and_groups(saved):
+    assert groups(gcm.read(saved("t.csv", "user,event,score1,score2\na,e,1,2\nb,e,2,3\n"))) == {
+        "all": [["a", "b"]]
+    }
+
+
+@pytest.mark.parametrize("mark", "|;")
+def test_openalex_authors_between_either_mark(saved, mark):
+    text = f'title,authorships.author.display_name\nT,"Roe, A.{mark}Bo Poe"\n'
+    assert groups(gcm.read(saved("t.csv", text))) == {"all": [["Bo Poe", "Roe, A."]]}
 
 
 def test_limits(saved):

@@ -16,6 +16,7 @@ from tests.files.test_bibliographies import EXPORTS
 FOLDER = Path(__file__).with_name("troublesome")
 EXPECTED = list(csv.DictReader((FOLDER / "expected.csv").read_text().splitlines()))
 REFUSED = {
+    "contacts_tij.txt": r"For time, source, target, pass --source 2 --target 3\.",
     "spaced.txt": "If ids hold spaces",
     "timed_weight.gexf": "weight changes over time",
     "ragged_matrix.net": "3 rows of 3 entries",

@@ -30,7 +30,7 @@ _FIELDS = {
     "hostvenuedisplayname venue journal journaltitle booktitle publicationtitle jf t2 jo bt ja j2",
     "year": "year publicationyear py y1 publicationdate date",
 }
-# Where exports always use one separator, a comma is part of a name.
+# Where exports have a usual separator, a comma is part of a name.
 _SEPARATORS = dict.fromkeys(("authorsid", "authorsids", "authorfullnames", "af", "au"), ";")
 _SEPARATORS |= dict.fromkeys(("authorshipsauthorid", "authorshipsauthordisplayname"), "|")
 # Placeholders, which would join all who have them. The last two are OpenAlex's unknown and deleted authors.
@@ -97,9 +97,8 @@ def read_records(path: Path, names: Sequence[str], records: Iterable[Record], op
             collector.add(number, member, group, view or None, time or None)
     held = {"members": fields["ids"] + fields["names"], "view": fields["view"]}
     read = {role: found[0] for role, found in held.items() if found}
-    notes = columns.describe(path, read, (), "field")
-    if anonymous:
-        notes += (f"{path.name}: left out {anonymous:,} records without {read['members']!r}",)
+    columns.log_roles(path, read)
+    notes = (f"{path.name}: left out {anonymous:,} records without {read['members']!r}",) * bool(anonymous)
     is_bibliography = bool(fields["title"] or fields["venue"]) and not fields["group"]
     rows = Rows(collector.finish(), (), shown, notes, venues=frozenset(venues), is_batch=is_bibliography)
     if "," in separators.values():  # A full stop may end the list.
@@ -163,11 +162,13 @@ def _key(record: Record, fields: list[str], title: str, rest: list[str]) -> str:
 
 
 def _separator(name: str, records: list[Record], options: ReadOptions) -> str:
-    if known := options.separator or _SEPARATORS.get(_bare(name)):
-        return known
+    if options.separator:
+        return options.separator
     cells = [
         cell for record in records if isinstance(cell := record.get(name), str) and _literal(cell) is None
     ]
+    if usual := _SEPARATORS.get(_bare(name)):
+        return max((usual, ";", "|"), key=lambda mark: sum(mark in cell for cell in cells))
     best = max((";", "|", " and "), key=lambda mark: sum(mark in cell for cell in cells))
     divided = sum(best in cell for cell in cells)
     commas = [cell for cell in cells if best not in cell and len(_split(cell, ",")) > 1 + bool(divided)]

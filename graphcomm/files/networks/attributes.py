@@ -62,7 +62,8 @@ def read_items(
     table = collector.finish(decimal=options.decimal)
     notes = confirm_views(path, table, chosen, options)
     names = {node: name for node, name in nodes.items() if name != node}
-    return Rows(table, list(nodes), names, columns.describe(path, chosen, seen, "edge attribute") + notes)
+    columns.log_roles(path, chosen, seen)
+    return Rows(table, list(nodes), names, notes)
 
 
 def _choose(path: Path, names: list[str], options: ReadOptions, *, final: bool) -> dict[str, str]:

@@ -47,6 +47,9 @@ def _parsed(content: bytes) -> coo_array:
     try:
         if b"\0" in content:
             raise ValueError("it is not text")
+        if not content.lstrip(b"%").startswith(b"MatrixMarket"):  # People delete it for other readers' sake.
+            field = b"pattern" if len(content.rsplit(b"\n", 2)[-2].split()) == 2 else b"real"
+            content = b"%%MatrixMarket matrix coordinate " + field + b" general\n" + content
         n_rows, n_columns, n_entries, *_ = mminfo(io.BytesIO(content))
         # The reader sets aside room for what is declared.
         if max(n_rows, n_columns) >= 2**31 or n_entries > len(content):

@@ -71,9 +71,8 @@ def read_multinet(path: Path, options: ReadOptions) -> Rows:
                 layer if by_layer else UNNAMED_VIEW,
                 weight if weight not in ("", "NA") else None,
             )
-    notes = columns.describe(path, roles, names, "edge attribute")
-    if between:
-        notes += (f"{path.name}: left out {between:,} edges between layers",)
+    columns.log_roles(path, roles, names)
+    notes = (f"{path.name}: left out {between:,} edges between layers",) * bool(between)
     return Rows(collector.finish(layers if by_layer else (), options.decimal), list(actors), notes=notes)
 
 

@@ -71,7 +71,7 @@ class Table:
             self.left_out += 1
             table = without_unused(table[:-1])
         names = {node: name for node, name in self._nodes.items() if name}
-        rows = described(self._path, table, self._layout, options, quietly=bool(self._node_columns))
+        rows = described(self._path, table, self._layout, options)
         notes = rows.notes
         if self.left_out:
             count = f"{self.left_out:,} row{'s' * (self.left_out > 1)}"
@@ -104,15 +104,15 @@ class Table:
         self._nodes.update(zip(ids.drop_null().to_pylist(), name.to_pylist(), strict=True))
 
 
-def described(
-    path: Path, table: pd.DataFrame, layout: Layout, options: ReadOptions, quietly: bool = False
-) -> Rows:
+def described(path: Path, table: pd.DataFrame, layout: Layout, options: ReadOptions) -> Rows:
     """The rows of a table that has been read, once its content has confirmed what its header suggested."""
     read = {role: layout.names[at] for role, at in layout.roles.items()}
     _refuse_lists(path, table, read)
     notes = confirm_views(path, table, read, options)
-    if not quietly:
-        notes = columns.describe(path, read, layout.names) + notes
+    columns.log_roles(path, read, layout.names)
+    if layout.is_guess:
+        roles = ", ".join(sorted(read, key=layout.roles.__getitem__))
+        notes += (f"{path.name} has no header, and its columns were read as {roles}",)
     space = None if options.source else columns.id_space(next(iter(read.values())))
     return Rows(table, notes=notes, id_space=space)
 

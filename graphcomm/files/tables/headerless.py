@@ -1,5 +1,6 @@
 """Tables that start with their data."""
 
+import re
 from itertools import takewhile
 
 from graphcomm.errors import InputError
@@ -16,7 +17,7 @@ from graphcomm.files.tables.layout import (
     not_understood,
     starts_with_data,
 )
-from graphcomm.files.tables.readings import are_neighbours, sure_roles
+from graphcomm.files.tables.readings import sure_roles
 
 
 def without_header(head: Sample, options: ReadOptions, layers: bool | None = False) -> Layout:
@@ -33,14 +34,12 @@ def without_header(head: Sample, options: ReadOptions, layers: bool | None = Fal
             f"it has one column, {columns.listed(rows[0])}, and a network needs two; "
             "name the character between them with --delimiter"
         )
-    skipped = int(rows[0][0] == "")  # R's row names, and then its names for columns that had none
-    unnamed = any(
-        list(rows[0][skipped:]) == [letter + name for name in names[: width - skipped]] for letter in "VX"
-    )
+    # R's names for columns that had none, after any row names
+    unnamed = re.fullmatch(r",?([VX])1,\1[2](,\1\d)+", ",".join(rows[0]))
     if unnamed and options.header is not False and not options.ids and not starts_with_data(rows):
-        roles = sure_roles([row[skipped:] for row in rows[1:]], width - skipped, options, layers)
-        return Layout(list(rows[0]), {role: at + skipped for role, at in roles.items()}, first + 1)
-    if len(set(map(filled, rows))) > 1 and not options.ids and are_neighbours(rows):
+        below = [[name and cell for name, cell in zip(rows[0], row, strict=False)] for row in rows[1:]]
+        return Layout(list(rows[0]), sure_roles(below, width, options, layers), first + 1)
+    if len(set(map(filled, rows))) > 1 and not options.ids and _are_neighbours(rows):
         return Layout(names, {}, first, False, "neighbours")
     if options.header or options.members or (options.header is None and not starts_with_data(rows)):
         raise not_understood(rows[likely_header(rows)], options)
@@ -50,7 +49,9 @@ def without_header(head: Sample, options: ReadOptions, layers: bool | None = Fal
                 f"its first row, {columns.listed(rows[0])}, could count the nodes and edges; "
                 "delete it if it does, or pass --no-header if it is an edge"
             )
-        return Layout(names, sure_roles(rows, width, options, layers), first, has_header=False)
+        roles = sure_roles(rows, width, options, layers)
+        is_guess = not layers and ("time" in roles or ("view" in roles and not options.view))
+        return Layout(names, roles, first, has_header=False, is_guess=is_guess)
     if (asked := columns.recognise(names, options, ())) is None:
         raise InputError(f"it has no header, so name both columns of ids by number, from 1 to {width}")
     return Layout(names, asked, first, has_header=False)
@@ -73,6 +74,12 @@ def data_rows(head: Sample) -> tuple[int, Sample]:
     if not kept:
         raise InputError("it has no rows")
     return kept[0][0], [row for _, row in kept]
+
+
+def _are_neighbours(rows: Sample) -> bool:
+    """In an adjacency list, each node heads one row."""
+    heads = {row[0].strip().removesuffix(":") for row in rows}
+    return len(heads) == len(rows) and all(cell.strip() in heads for row in rows for cell in row[1:] if cell)
 
 
 def _are_sizes(rows: Sample) -> bool:

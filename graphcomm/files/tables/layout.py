@@ -25,6 +25,9 @@ class Layout(NamedTuple):
     has_header: bool = True
     # A row is an edge or membership, a group with its members, or a node with its name, neighbours or weights
     shape: Literal["links", "members", "nodes", "neighbours", "matrix"] = "links"
+    is_guess: bool = (
+        False  # Only the content shows the roles, and they are not those of a plain list of edges.
+    )
 
 
 def is_marked(row: Sequence[str]) -> bool:

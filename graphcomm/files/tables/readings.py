@@ -1,11 +1,6 @@
-"""Which column is which in a table without a header, as far as its content shows it.
+"""Which column is which in a table without a header: the one usual layout that its content confirms."""
 
-The ids are the two columns that have most values in common. Each other column must then fit a role: a
-weight is a number, a time only rises or is a date, and a view has few values that are no ids.
-"""
-
-from contextlib import suppress
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import NamedTuple
 
 from graphcomm.errors import InputError
@@ -14,9 +9,13 @@ from graphcomm.files.columns import EDGE, Roles, Sample
 from graphcomm.files.options import ReadOptions
 from graphcomm.files.tables.layout import NUMBER
 
-_Ends = tuple[int, int]
+_LAYOUTS = [
+    *[(*EDGE, *rest) for rest in (["weight"], ["view"], ["time"], ["weight", "time"], ["time", "weight"])],
+    *[(*EDGE, *rest) for rest in (["view", "weight"], ["weight", "view"], ["view", "time"])],
+    *[(first, *EDGE, *rest) for first in ("view", "time") for rest in ([], ["weight"])],
+    *[("source", "view", "target", *rest) for rest in ([], ["weight"], ["time"])],
+]
 _FEW = 4  # So few values may rise, or be fewer than the nodes, by chance.
-_MAX_WIDTH = 4  # two ids, and two of view, weight and time
 
 
 class _Column(NamedTuple):
@@ -24,7 +23,7 @@ class _Column(NamedTuple):
     numeric: bool
     whole: bool
     stamps: bool  # dates, or seconds since 1970
-    timely: bool  # years, or whole numbers that only rise
+    timely: bool  # those, years, or whole numbers that only rise
 
     @classmethod
     def of(cls, rows: Sample, at: int) -> "_Column":
@@ -33,9 +32,14 @@ class _Column(NamedTuple):
         whole = all(value.isdecimal() and len(value) < 20 for value in values)
         rises = whole and len(values) > _FEW and all(a <= b for a, b in pairwise(map(int, cells)))
         times = columns.are_times(values)
-        years = times and all(len(value) == 4 for value in values)
         numeric = 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in cells[:100]) >= len(cells[:100])
-        return cls(values, numeric, whole, times and not years, years or rises)
+        return cls(values, numeric, whole, times and max(map(len, values)) > 4, times or rises)
+
+    def allows(self, role: str) -> bool:
+        return {"weight": self.numeric, "time": self.timely}.get(role, self.whole or not self.numeric)
+
+    def likeness(self, other: "_Column") -> float:
+        return len(self.values & other.values) / len(self.values | other.values)
 
 
 def sure_roles(rows: Sample, width: int, options: ReadOptions, layers: bool | None) -> Roles:
@@ -44,146 +48,86 @@ def sure_roles(rows: Sample, width: int, options: ReadOptions, layers: bool | No
     `layers` is whether a layer is known to come first, or None where that is only the custom.
     """
     names = [str(number + 1) for number in range(width)]
-    chosen = {role: columns.choose(names, role, options) for role in options.roles}
+    chosen = {role: columns.choose(names, role, options) for role in ("view", "weight", "time")}
     asked = {role: at for role, at in chosen.items() if at is not None}
-    free = [at for at in range(width) if at not in asked.values()]
-    if len(free) == 2:
+    used = [at for at in range(width) if any(row[at:] and row[at].strip() for row in rows)]
+    if len(free := [at for at in used if at not in asked.values()]) == 2:
         return dict(zip(EDGE, free, strict=True)) | asked
-    if width > _MAX_WIDTH and not asked and len(set(map(len, rows))) == 1:
-        with suppress(InputError):  # Lists of contacts go on to describe the two people.
-            if (first := sure_roles([row[:3] for row in rows], 3, options, layers)).get("time") == 0:
-                return first
-    cells = [_Column.of(rows, at) for at in range(width)] if width <= _MAX_WIDTH else []
-    pairs = [
-        ends
-        for ends in ([(1, 2)] if layers else [(0, 1), (1, 2), (0, 2)])
-        if cells and set(ends) <= set(free)
-    ]
-    likeness = {
-        (a, b): len(cells[a].values & cells[b].values) / max(len(cells[a].values | cells[b].values), 1)
-        for a, b in pairs
-    }
-    readings = {ends: found for ends in pairs if (found := _readings(cells, ends, asked, options, layers))}
-    ranked = sorted(readings, key=likeness.__getitem__, reverse=True)
-    # The start of a large file that is sorted by source shows little overlap, so only a wide lead counts.
-    if (
-        (0, 1) in readings
-        and _is_sorted_source(cells[0], len(rows))
-        and likeness[ranked[0]] < min(0.1, 10 * likeness[0, 1])
-    ):
-        ranked.sort(key=lambda ends: ends != (0, 1))
-    possible = [roles for ends in ranked for roles in readings[ends]]
+    readings = [dict(zip(layout, used, strict=True)) for layout in _LAYOUTS if len(layout) == len(used)]
+    readings = [roles for roles in readings if asked.items() <= roles.items()]
+    cells = {at: _Column.of(rows, at) for at in used} if readings else {}
     if len(set(map(len, rows))) > 1:
-        raise _ambiguous([roles for roles in possible if roles["target"] == 1], rows, width)
-    if width == 3 and ranked[:1] == [(0, 1)] and not asked and _third_may_be_an_id(rows, cells):
-        rivals = [{"source": 1, "target": 2, "view": 0}, {"source": 0, "target": 2, "view": 1}]
-        raise _ambiguous(possible + [roles for roles in rivals if roles not in possible], rows, width)
-    if (
-        ranked
-        and len(readings[ranked[0]]) == 1
-        and (layers or _is_confirmed(cells, possible[0], likeness, customary=layers is None))
-    ):
-        return possible[0]
-    raise _ambiguous(possible, rows, width)
+        sure = []
+    elif layers:
+        sure = [roles for roles in readings if roles.get("view") == 0]
+    else:
+        sure = [roles for roles in readings if _is_confirmed(roles, cells, rows, options, layers is None)]
+    if len(sure) != 1:
+        raise _ambiguous(
+            [x for x in readings if all(cells[at].allows(r) for r, at in x.items())], rows, width
+        )
+    return {role: sure[0][role] for role in (*EDGE, *sure[0]) if getattr(options, role, None) != ""}
 
 
-def are_neighbours(rows: Sample) -> bool:
-    """In an adjacency list, each node heads one row."""
-    heads = {row[0].strip().removesuffix(":") for row in rows}
-    return len(heads) == len(rows) and all(cell.strip() in heads for row in rows for cell in row[1:] if cell)
+def _is_confirmed(
+    roles: Roles, cells: dict[int, _Column], rows: Sample, options: ReadOptions, may_be_layered: bool
+) -> bool:
+    """Ids come first, or share more values than any other two columns. The rest must show their roles."""
+    source, target = (cells[roles[end]] for end in EDGE)
+    first, second, third, *_ = cells.values()
+    shared = source.likeness(target)
+    for role, at in roles.items():
+        column = cells[at]
+        if role == "weight":
+            fits = column.numeric and not column.stamps and (not column.timely or options.weight == "")
+        elif role == "time":
+            is_log = len(column.values) > len(source.values | target.values) and _recur(rows, roles)
+            fits = column.stamps or (column.timely and (at == 3 or (at == 2 and is_log)))
+        elif role == "view" and column.numeric:
+            fits = may_be_layered and (at, len(cells)) == (0, 4) and len(column.values) < len(target.values)
+        elif role == "view":
+            most = (max if shared else min)(len(source.values), len(target.values))
+            is_apart = column.values.isdisjoint(source.values | target.values)
+            fits = is_apart and len(column.values) <= most and not column.stamps
+        else:
+            fits = shared > 0 or source.stamps == target.stamps
+        if not fits and getattr(options, role, None) in (None, "", "weight"):
+            return False
+    if target is second:
+        return roles.get("weight") != list(cells)[2] or not _third_may_be_an_id(first, second, third, rows)
+    rivals = (first.likeness(second), (first if source is second else second).likeness(third))
+    return shared > max(rivals) or first.stamps > source.stamps
 
 
-def _is_sorted_source(column: _Column, n_rows: int) -> bool:
-    """Whether the numbers count up with few gaps, and repeat."""
-    numbers = list(map(int, column.values)) if column.whole and column.timely else []
-    return bool(numbers) and max(numbers) - min(numbers) < 2 * len(numbers) < n_rows
-
-
-def _third_may_be_an_id(rows: Sample, cells: list[_Column]) -> bool:
-    """Weights that are all ids too: each node has two neighbours, or pairs recur and whole rows never do."""
-    ids = cells[0].values | cells[1].values
-    if len(rows) <= _FEW or len(cells[2].values - ids) > len(cells[2].values) / 10:
+def _third_may_be_an_id(first: _Column, second: _Column, third: _Column, rows: Sample) -> bool:
+    """Whether a numbered layer, a time or a row's number could stand among the first two columns."""
+    shared, recur = first.likeness(second), _recur(rows, {"source": 0, "target": 1})
+    if not third.whole or (shared >= 0.5 and len(first.values) < len(rows) and not recur):
         return False
-    recur = 1.5 * len({tuple(row[:2]) for row in rows}) < len(set(map(tuple, rows))) == len(rows)
-    return recur or (are_neighbours(rows) and 2 * len(cells[2].values) > len(rows))
+    return (recur and len({tuple(row[:3]) for row in rows}) == len(rows)) or any(
+        end.whole
+        and end.likeness(third) > shared - 0.01
+        and (_FEW * len(third.values) >= len(end.values) or len(other.values) <= _FEW)
+        and (len(other.values) < len(third.values) or other.timely)
+        for end, other in ((first, second), (second, first))
+    )
 
 
-def _readings(
-    cells: list[_Column], ends: _Ends, asked: Roles, options: ReadOptions, layers: bool | None
-) -> list[Roles]:
-    """Each way to give the other columns a role, with the ids in these two."""
-    source, target = (cells[at] for at in ends)
-    if not layers and (source.stamps != target.stamps or (ends != (0, 1) and not _alike(source, target))):
-        return []
-    others = [at for at in range(len(cells)) if at not in (*ends, *asked.values()) and cells[at].values]
-    is_layer = ends == (1, 2) and (layers or (layers is None and len(cells) == 4))
-    choices = [["view"] if at == 0 and is_layer else _possible(cells, at, ends) for at in others]
-    found = []
-    for roles in product(*choices):
-        chosen = {
-            r: at
-            for r, at in zip(roles, others, strict=True)
-            if getattr(options, r, None) in (None, "weight")
-        }
-        if len(set(roles)) == len(roles):
-            found.append(dict(zip(EDGE, ends, strict=True)) | chosen | asked)
-    # Where a flag has switched the weight off, a time and no role at all are the same reading.
-    return [
-        roles
-        for roles in found
-        if not any(roles.items() < other.items() and options.weight == "" for other in found)
-    ]
-
-
-def _alike(source: _Column, target: _Column) -> bool:
-    """Ids are no fractions, and the targets are not just a handful of weights."""
-    sorts = all(end.whole or not end.numeric for end in (source, target))
-    return sorts and (_FEW * len(target.values) >= len(source.values) or not target.numeric)
-
-
-def _possible(cells: list[_Column], at: int, ends: _Ends) -> list[str]:
-    column, source, target = cells[at], cells[ends[0]].values, cells[ends[1]].values
-    if column.stamps:
-        return ["time"]
-    if column.numeric and at > ends[1]:
-        return ["weight"] + ["time"] * column.timely
-    if column.numeric:
-        fewer = column.whole and len(column.values) < len(target)
-        # Layers are often sorted too, but seldom outnumber the sources.
-        is_view = fewer and not (column.timely and len(column.values) > len(source))
-        return ["time"] * (column.timely and at == 0) + ["view"] * is_view
-    bound = len(target) if source & target else min(len(target), max(len(source), _FEW))
-    return ["view"] * (len(column.values) <= bound and column.values.isdisjoint(source | target))
-
-
-def _is_confirmed(cells: list[_Column], roles: Roles, likeness: dict[_Ends, float], customary: bool) -> bool:
-    """Ids that do not come first must share values, as no other two columns do."""
-    ends = roles["source"], roles["target"]
-    if ends == (0, 1):
-        return True
-    between = cells[1 if ends == (0, 2) else 0]
-    rival = max((value for pair, value in likeness.items() if pair != ends), default=0)
-    if between.stamps or not between.numeric or (customary and len(cells) == 4):
-        return likeness[ends] > rival
-    return "time" in roles and likeness[ends] > max(0.5, 10 * rival)
+def _recur(rows: Sample, roles: Roles) -> bool:
+    """Whether many rows repeat a pair, as those of a log do and those of a weighted list do not."""
+    return 1.5 * len({(row[roles["source"]], row[roles["target"]]) for row in rows}) < len(rows)
 
 
 def _ambiguous(readings: list[Roles], rows: Sample, width: int) -> InputError:
-    choices = []
-    for roles in readings:
-        by_column = {at: role for role, at in roles.items()}
-        flags = " ".join(f"--{role} {at + 1}" for role, at in roles.items() if role != "time")
-        choices.append(f"For {', '.join(by_column.get(at, 'other') for at in range(width))}, pass {flags}.")
     ragged = len(set(map(len, rows))) > 1
-    if len({row[0] for row in rows}) == len(rows) and (ragged or not readings or are_neighbours(rows)):
+    flags = (" ".join(f"--{r} {at + 1}" for r, at in roles.items() if r != "time") for roles in readings)
+    choices = [f"For {', '.join(roles)}, pass {each}." for roles, each in zip(readings, flags, strict=True)]
+    choices.append("To choose freely, give columns' numbers to --source, --target, --view and --weight.")
+    if len({row[0] for row in rows}) == len(rows):
         choices.append("For a node and then its neighbours, pass --format adjlist.")
     if ragged:
         choices.append("If ids hold spaces, put them in quotes, or tabs between them.")
     elif not readings:
-        choices.append(
-            "Give the numbers of its columns to --source and --target, and any to --view and --weight."
-        )
-    if width > _MAX_WIDTH and not ragged:
         choices.append("For a matrix, pass --source rows --target columns, or --node rows --group columns.")
     cause = "rows of different lengths" if ragged else f"{width} columns"
     return InputError(
