@@ -146,13 +146,18 @@ def choose(names: Sequence[str], role: str, options: ReadOptions, taken: Collect
     return usual[0] if usual else None
 
 
-def apoc_node_part(names: Sequence[str]) -> range:
-    """APOC exports all as one table: _id and more about nodes, then _start, _end and more about edges."""
-    names = [name.strip().lower().removesuffix(":id") for name in names]
+def apoc_columns(names: Sequence[str]) -> tuple[range, list[int]]:
+    """APOC exports all as one table: _id and more about nodes, then _start, _end and more about edges.
+
+    Returns the columns about nodes, and those three. Tools that tidy names drop the underscores.
+    """
+    names = [name.strip().lower().partition(":")[0] for name in names]
+    if "_id" not in names and "labels" in names:
+        names = [f"_{name}" for name in names]
     if not {"_id", "_start", "_end"} <= set(names):
-        return range(0)
-    node, ends = names.index("_id"), (names.index("_start"), names.index("_end"))
-    return range(node, min(ends)) if node < min(ends) else range(max(ends) + 1, node + 1)
+        return range(0), []
+    node, *ends = map(names.index, ("_id", "_start", "_end"))
+    return range(node, min(ends)) if node < min(ends) else range(max(ends) + 1, node + 1), [node, *ends]
 
 
 def id_space(name: str, mark: str = "(?:START[_ ]|END[_ ])?ID") -> str | None:
@@ -166,10 +171,10 @@ def recognise(names: Sequence[str], options: ReadOptions, sample: Sample, pairs:
 
     `pairs` admits ids that are known only by the likeness of their two names.
     """
-    of_nodes = apoc_node_part(names)
+    of_nodes, apoc = apoc_columns(names)
     names = ["" if position in of_nodes else name for position, name in enumerate(names)]
     if of_nodes and not options.ids:
-        options = options.model_copy(update={"source": "_start", "target": "_end"})
+        options = options.model_copy(update={"source": str(apoc[1] + 1), "target": str(apoc[2] + 1)})
     if not (roles := _ids(names, options, sample, pairs)):
         return None
     types = {i: values_of(sample, i) for i, name in enumerate(names) if sample and folded(name) == "type"}
@@ -259,16 +264,15 @@ def _matching_pair(names: Sequence[str], options: ReadOptions, sample: Sample) -
         if are_times(sources) or any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value) for value in below):
             continue  # x1 and x2 are measurements.
         is_id, is_name = rest.endswith(("id", "key")), rest.endswith("name")
-        if (
-            ends in (("1", "2"), ("a", "b"))
-            and rest
-            and not re.match(r"a\.|\w*id\(", names[i], re.IGNORECASE)
-        ):
+        if ends in (("1", "2"), ("a", "b")) and ends[0] == first[-1] and rest.isalpha():
             third = [{"1": "3", "a": "c"}.get(word, word) for word in first]
-            fits = third not in words and (options.header or not _is_spelt_like(names[i], rest, below))
+            is_header = options.header or any(is_usual(name, "weight") for name in names)
+            fits = third not in words and (is_header or not _is_spelt_like(names[i], rest, below))
         else:
             is_variable = i < j and re.fullmatch(rf"{ends[0]}\.\w+|\w*id\({ends[0]}\)", names[i].lower())
-            fits = bool(is_variable or ends in _ENDS) and (is_id or is_name or bool(sources & targets))
+            is_data = any(value.lower().endswith(f".{first[-1]}") for value in below)  # a.org, or 1.0
+            is_pair = ends in _ENDS or bool(is_variable and not is_data)
+            fits = is_pair and (is_id or is_name or bool(sources & targets))
         if fits:
             ranks[i, j] = is_id, is_name, rest in _NODE_WORDS, not all(map(str.isdecimal, sources))
     best = [pair for pair, rank in ranks.items() if rank == max(ranks.values())]
@@ -277,8 +281,9 @@ def _matching_pair(names: Sequence[str], options: ReadOptions, sample: Sample) -
 
 def _is_spelt_like(name: str, stem: str, values: set[str]) -> bool:
     """The genes ZOB1 and ZOB2 are spelt like the rows below them. The words gene1 and gene2 are not."""
-    if stem in _NODE_WORDS:
-        return any(re.fullmatch(rf"{stem}(\d+|[a-z])", folded(value)) for value in values)
-    return any(
-        x.isupper() if name.isupper() else re.fullmatch(r"[^\W\d_]+[\W_]?(\d+|[\W_][a-z])", x) for x in values
-    )
+    is_numbered = any(re.fullmatch(rf"{stem}(\d+|[a-z])", folded(value)) for value in values)
+    return is_numbered or (stem not in _NODE_WORDS and _spelling(name) in map(_spelling, values))
+
+
+def _spelling(text: str) -> str:
+    return "capitals" if text.isupper() else re.sub(r"[^\W\d_]+", "a", re.sub(r"\d+", "1", text.strip()))

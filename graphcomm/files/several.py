@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import is_integer_dtype, union_categoricals
 
 from graphcomm.data.graph import view_names
@@ -15,6 +16,7 @@ from graphcomm.files.columns import EDGE, MEMBERSHIP
 from graphcomm.files.options import ReadOptions
 from graphcomm.files.rows import UNNAMED_VIEW, Rows
 from graphcomm.files.streams import unpacked_name
+from graphcomm.files.tables.spelling import with_point
 from graphcomm.inputs.periods import added_up, cut
 
 
@@ -152,6 +154,10 @@ def _with_matching_ids(parts: list[Rows]) -> list[Rows]:
             rows.with_nodes({n: str(n) for n in rows.ids}) if own else rows
             for rows, own in zip(parts, numbered, strict=True)
         ]
+    if len(parts) > 1 and (whole := with_point([pa.array(map(str, x.ids), pa.string()) for x in parts])):
+        note = f"Ids such as {min(whole)!r} are read as whole numbers, as another file has them"
+        parts = [rows.with_nodes(whole) for rows in parts]
+        parts[0] = replace(parts[0], notes=(*parts[0].notes, note))
     # igraph and Pajek number the nodes of each file afresh: n3 in one may be n7 in the next.
     names: dict[Hashable, str] = {}
     known: set[str] = set()

@@ -74,7 +74,16 @@ def graphml(attribute, *values):
             "a b\nfrom to\nb to\n",
             {("all", "a", "b"): 1, ("all", "from", "to"): 1, ("all", "b", "to"): 1},
         ),
-        ("t.txt", ",a,b\n,b,c\n", PLAIN),
+        *[
+            (
+                "t.csv",
+                f"{a},{b}\n{b},{c}\n{c},{a}\n",
+                {("all", *pair): 1 for pair in [(a, b), (b, c), (a, c)]},
+            )
+            for a, b, c in (("1.0", "2.0", "3.0"), ("a.org", "b.org", "c.org"))
+        ],
+        ("t.csv", "h1.org,h2.org\nh2.org,c\n", {("all", "h1.org", "h2.org"): 1, ("all", "c", "h2.org"): 1}),
+        ("t.csv", "Id,Labels,name,Start,End,Type\na,:P,,,,\n,,,a,b,x\n,,,b,c,y\n", VIEWS),
         ("t.csv", "score1,score2,team1,team2\n1,2,a,b\n0,1,b,c\n", PLAIN),
         ("t.csv", "a.age,b.age,a.name,b.name\n1,2,a,b\n2,1,b,c\n", PLAIN),
         ("t.mtx", "3 3 2\n2 1\n3 2\n", {("all", "1", "2"): 1, ("all", "2", "3"): 1}),

@@ -51,6 +51,13 @@ def test_what_psql_prints(saved):
         ("t.txt", "a b c\nb c a\na c b\n", "does not show which is which"),
         ("t.txt", "4 5\n1 2\n2 3\n1 3\n3 0\n0 1\n", "could count the nodes and edges"),
         ("t.csv", ",a,b,c\na,0,1,1\nb,1,0\nc,1,0,0\n", "line 3: a row of this matrix"),
+        ("t.txt", "7.0 1.0 2.0\n7.0 2.0 3.0\n7.0 3.0 1.0\n", "For view, source, target"),
+        (
+            "t.txt",
+            "".join(f"1 {a} {b}\n" for a in range(50, 90) for b in range(2, 9)),
+            "For source, view, target",
+        ),
+        ("t.txt", "".join(f"{n} 1 {n + 500}\n" for n in range(400)), "For time, source, target"),
         ("t.xls", "", "save it as .xlsx"),
     ],
 )

@@ -31,6 +31,11 @@ def test_edges_beside_memberships(saved):
         read_rows(paths)
 
 
+def test_ids_with_a_point_match_whole_ones_in_another_file(saved):
+    graph = gcm.read(saved("x.csv", "source,target\n1.0,2.0\n"), saved("y.csv", "source,target\n2,3\n"))
+    assert edges(graph) == {("x", "1", "2"): 1, ("y", "2", "3"): 1}
+
+
 def test_rows_of_several_files(saved):
     rows = read_rows([saved("calls.csv", PLAIN), saved("more.csv", SPLIT)])
     assert rows.table.to_numpy().tolist() == [["a", "b", "calls", 1], ["b", "c", "x", 2]]

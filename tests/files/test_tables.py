@@ -177,6 +177,11 @@ def test_an_apoc_export_keeps_node_and_edge_properties_apart(saved):
     assert (graph.nodes, graph.names) == (["1", "2", "3"], {"1": "one", "3": "alone"})
 
 
+def test_an_apoc_export_with_tidied_names_keeps_its_nodes(saved):
+    graph = gcm.read(saved("apoc.csv", "Id,Labels,Name,Start,End,Type\n3,:P,alone,,,\n,,,1,2,KNOWS\n"))
+    assert (graph.nodes, graph.names) == (["1", "2", "3"], {"3": "alone"})
+
+
 def test_apoc_types_are_views_however_many_nodes_come_first(saved):
     nodes = "".join(f"{n},,,\n" for n in range(200))
     assert list(gcm.read(saved("apoc.csv", f"_id,_start,_end,_type\n{nodes},1,2,DIRECTED\n")).views) == [

@@ -156,6 +156,6 @@ def _trimmed(cells: pa.Array) -> pa.Array:
 
 def _apoc_node_columns(names: list[str]) -> list[int]:
     """The column of the nodes' ids, and those of their names."""
-    at = {columns.folded(names[position]): position for position in reversed(columns.apoc_node_part(names))}
-    ids = [position for position, name in enumerate(names) if name.lower().removesuffix(":id") == "_id"]
-    return [ids[0], *(at[name] for name in columns.DISPLAY if name in at)] if at else []
+    of_nodes, ids = columns.apoc_columns(names)
+    at = {columns.folded(names[position]): position for position in reversed(of_nodes)}
+    return [*ids[:1], *(at[name] for name in columns.DISPLAY if name in at)]

@@ -27,7 +27,7 @@ class _Column(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sample, at: int) -> "_Column":
-        cells = [cell for row in rows if at < len(row) and (cell := row[at].strip())]
+        cells = [cell for row in rows if at < len(row) and (cell := row[at].strip().removesuffix(".0"))]
         values = set(cells)
         whole = all(value.isdecimal() and len(value) < 20 for value in values)
         rises = whole and len(values) > _FEW and all(a <= b for a, b in pairwise(map(int, cells)))
@@ -48,7 +48,7 @@ def sure_roles(rows: Sample, width: int, options: ReadOptions, layers: bool | No
     `layers` is whether a layer is known to come first, or None where that is only the custom.
     """
     names = [str(number + 1) for number in range(width)]
-    chosen = {role: columns.choose(names, role, options) for role in ("view", "weight", "time")}
+    chosen = {role: columns.choose(names, role, options) for role in options.roles}
     asked = {role: at for role, at in chosen.items() if at is not None}
     used = [at for at in range(width) if any(row[at:] and row[at].strip() for row in rows)]
     if len(free := [at for at in used if at not in asked.values()]) == 2:

@@ -23,7 +23,7 @@ def with_one_spelling(path: Path, rows: Rows) -> Rows:
         texts = [pa.array(table[role].cat.categories, pa.large_string()) for role in roles]
         if "view" not in roles:
             _refuse_rounded(path, texts)
-        merged = _with_point(texts) or _look_alikes(texts)
+        merged = with_point(texts) or _look_alikes(texts)
         if merged:
             for role in roles:
                 table[role] = recoded(table[role], merged)
@@ -49,12 +49,12 @@ def _refuse_rounded(path: Path, columns: list[pa.Array]) -> None:
             )
 
 
-def _with_point(columns: list[pa.Array]) -> dict[str, str]:
+def with_point(columns: list[pa.Array]) -> dict[str, str]:
     """pandas writes a column of integers as ``7.0`` once it has had a gap, beside another with ``7``."""
-    for floats, integers in zip(columns, columns[::-1], strict=True):
-        if _all_match(floats, r"^-?\d+(\.0+|E\+0\d)$") and _all_match(integers, r"^-?\d+$"):
-            return {text: f"{Decimal(text):.0f}" for text in floats.to_pylist()}
-    return {}
+    floats = [texts for texts in columns if _all_match(texts, r"^-?\d+(\.0+|E\+0\d)$")]
+    if not floats or not any(_all_match(texts, r"^-?\d+$") for texts in columns):
+        return {}
+    return {text: f"{Decimal(text):.0f}" for texts in floats for text in texts.to_pylist()}
 
 
 def _all_match(texts: pa.Array, pattern: str) -> bool:
