@@ -21,8 +21,14 @@ METRICS: dict[str, dict[str, str]] = {"modularity": {}, "cpm": {"objective": "cp
 _NO_GAIN = 1e-7  # NetworkX's default threshold.
 _NEARLY_GREEDY = 0.01  # Its default theta.
 _DISPATCH_ARGUMENTS = ("backend", "backend_kwargs")
-# These assert the exact lists or levels that NetworkX's own random order of visits gives for one seed.
+# These assert the lists, counts or levels that NetworkX's own random order of visits gives for one seed.
 _TESTS_OF_ONE_RANDOM_ORDER = {
+    "test_leiden.py::test_comms_change_after_aggregation",
+    "test_leiden.py::test_cpm_node_weights_on_G",
+    "test_leiden.py::test_expected_stable_across_code_changes_cpm",
+    "test_leiden.py::test_partitions_yields_copy",
+    "test_leiden.py::test_resolution_kwarg_cpm[Graph]",
+    "test_leiden.py::test_undirected_selfloops[cpm]",
     "test_louvain.py::test_karate_club_partition",
     "test_louvain.py::test_none_weight_param",
     "test_louvain.py::test_petersen",

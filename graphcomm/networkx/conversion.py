@@ -149,6 +149,10 @@ def to_networkx(
     *,
     write_views: Iterable[str] | None = None,
     write_overlap: bool = False,
+    write_scores: bool = True,
+    write_levels: bool = False,
+    describe: bool = False,
+    text: Mapping[Hashable, Any] | None = None,
     overwrite: bool = False,
 ) -> None:
     """Write `result` to the nodes of `G`, or of each graph in a dict, as `to_neo4j` does to a database.
@@ -164,29 +168,39 @@ def to_networkx(
         property: The name of the consensus id, and the start of the other names.
         write_views: The views whose ids are written; by default all, up to 64.
         write_overlap: Also write ``<property>_also``, the further communities of the nodes that have any.
+        write_scores: False leaves out the nodes' modularity and confidence.
+        write_levels: Adds ``<property>_path``, the node's ids from the top of the tree down.
+        describe: Puts ``result.describe(text)`` in the record, under ``"describe"``, as a list of rows.
+        text: A mapping of node to text, for those rows' keywords.
         overwrite: Replace attributes of these names that no earlier run recorded as ours.
     """
     if not isinstance(result, Communities):
         raise InputError(f"to_networkx writes what detect returns, not a {type(result).__name__}")
+    if text is not None and not describe:
+        raise InputError("text gives keywords to the table of communities; pass describe=True too")
     names = PropertyNames(property)
     graphs = list(_by_name(G, "").values())
     positions = dict(zip(result.nodes, count()))
     _check_nodes(positions, graphs)
     wholes = {whole: _owned(whole, names, overwrite) for whole in dict.fromkeys(map(_whole, graphs))}
+    ours, tree = set().union(*wholes.values()), result.tree if write_levels else None
     columns = node_properties(
-        result, property, write_views, set().union(*wholes.values()), write_overlap=write_overlap
+        result, property, write_views, ours, write_scores=write_scores, write_overlap=write_overlap, tree=tree
     )
+    totals = run_totals(result)
+    if describe:
+        totals["describe"] = result.describe(text).reset_index().to_dict("records")
     for whole, owned in wholes.items():
         protect_foreign((_attribute_names(whole) & columns.keys()) - owned, overwrite)
 
     for graph in graphs:
         _write_columns(graph, positions, columns, stale=wholes[_whole(graph)] | columns.keys())
-    totals = run_totals(result)
     for whole, owned in wholes.items():
         # Nodes that a subgraph view hides keep what they had, and it stays ours.
         properties = [*columns, *sorted((owned - columns.keys()) & _attribute_names(whole))]
         record = {"format_version": FORMAT_VERSION, "properties": properties, **totals}
-        whole.graph.update({_record_key(names): json.dumps(record), names.modularity: totals["modularity"]})
+        whole.graph[_record_key(names)] = json.dumps(record, default=str)  # Leaders may be ids of any type.
+        whole.graph[names.modularity] = totals["modularity"]
 
 
 def _whole(G: nx.Graph) -> nx.Graph:

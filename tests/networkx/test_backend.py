@@ -129,7 +129,7 @@ cpm_communities = partial(nx.community.leiden_communities, seed=1, backend="grap
 
 
 @needs_cpm
-@pytest.mark.parametrize("unit", [1e-3, 1, 1e3])
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
 def test_the_default_metric_takes_resolution_for_a_weight_per_pair(unit):
     G = nx.ring_of_cliques(4, 5)
     nx.set_edge_attributes(G, unit, "weight")
@@ -153,6 +153,16 @@ def test_cpm_rises_from_level_to_level_to_what_networkx_finds(resolution):
     assert list(map(quality, levels)) == sorted(map(quality, levels))
     theirs = cpm_communities(G, resolution=resolution, backend="networkx")
     assert quality(levels[-1]) > 0.98 * quality(theirs)
+
+
+@needs_cpm
+def test_cpm_does_not_depend_on_the_unit_of_the_weights():
+    G, qualities = nx.gnm_random_graph(1000, 3000, seed=0), []
+    for unit in (1, 1e-9, 1e9):
+        nx.set_edge_attributes(G, unit, "weight")
+        found = cpm_communities(G, resolution=0.02 * unit)
+        qualities.append(nx.community.constant_potts_model(G, found, resolution=0.02 * unit) / unit)
+    assert min(qualities) > 0.99 * max(qualities)
 
 
 def test_one_call_takes_graphs_views_and_options():

@@ -264,3 +264,18 @@ def test_edges_are_read_however_the_graph_stores_them(form):
     G = form(whole)
     view = gcm.from_networkx(G).views["all"]
     assert (view.edges.toarray() == nx.to_numpy_array(G)[view.nodes][:, view.nodes]).all()
+
+
+def test_levels_and_the_table_of_communities_are_written_and_cleared():
+    G = nx.ring_of_cliques(16, 5)
+    result = gcm.detect(gcm.from_networkx(G), "leiden", resolution=2.0)
+    gcm.to_networkx(result, G, write_levels=True, write_scores=False, describe=True, text={0: "graphs"})
+    rows = {row["id"]: row for row in json.loads(G.graph["community_run"])["describe"]}
+    assert G.nodes[0].keys() == {"community", "community_path", "community_in_all"}
+    path = G.nodes[0]["community_path"]
+    assert len(path) > 1
+    assert [rows[id]["parent"] for id in path] == [-1, *path[:-1]]
+    assert rows[G.nodes[0]["community"]]["keywords"] == ["graphs"]
+    gcm.to_networkx(result, G)
+    assert "community_path" not in G.nodes[0]
+    assert "describe" not in json.loads(G.graph["community_run"])
