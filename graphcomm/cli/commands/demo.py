@@ -68,6 +68,8 @@ def _print_findings(outcome: dict[str, Any], result: "Communities") -> None:
     from graphcomm.report.survey import Survey
 
     survey = Survey(result)
+    singles = sum(len(members) == 1 for members in result.communities())
+    alone = f", of which {singles:,} are single authors" if singles > 1 else ""
     console.say(
         f"{outcome['authors']:,} authors in {outcome['groups']:,} research groups "
         f"wrote {outcome['papers']:,} papers at {len(result.view_weights)} venues.\n"
@@ -80,7 +82,7 @@ def _print_findings(outcome: dict[str, Any], result: "Communities") -> None:
             (row["tag"].id, row["size"], ", ".join(row["views"][:1]), ", ".join(row["leaders"][:3]))
             for row in tables.communities(survey, _COMMUNITIES_SHOWN)
         ],
-        title=f"The largest of {result.n_communities:,} communities",
+        title=f"The largest of {result.n_communities:,} communities{alone}",
     )
     console.print_table(
         ["venue", "weight", "authors", "modularity"],
