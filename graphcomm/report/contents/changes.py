@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from graphcomm.data.changes import Changes
+from graphcomm.data.ids import NO_ID
 from graphcomm.data.result import Result
 from graphcomm.report.contents.columns import texts
 
@@ -23,6 +24,7 @@ def changes(result: Result, found: Changes, share: float, node_rows: np.ndarray)
     # Members that went from one id to another, and those that stayed with an id to which something happened.
     flows = pd.DataFrame({"from": before, "to": result.labels})
     flows = flows[(before != result.labels) | np.isin(before, [*found.split, *found.merged])]
+    flows = flows.drop(found.moved_nodes[found.moved_from == NO_ID], errors="ignore")  # Not saved by 0.1.0.
     flows = flows.value_counts().head(most).reset_index()
 
     movers = found.moved_nodes[node_rows[found.moved_nodes] >= 0]

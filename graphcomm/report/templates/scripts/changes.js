@@ -6,6 +6,7 @@ const flowsFrom = grouped(() => rowsOf(data.changes?.flows), "from");
 const flowsTo = grouped(() => rowsOf(data.changes?.flows), "to");
 const endedIds = once(() => new Set(data.changes?.events.ended));
 const hasEnded = (id) => endedIds().has(id) || changedCommunities(id)[0]?.event === "ended";
+const movedFrom = (move) => (move.from === NONE ? "a community that was not saved" : named(move.from));
 
 function flowList(some, end) {
   const where = (flow) =>
@@ -26,7 +27,7 @@ function moverTable(rows, otherwise) {
   return table(
     "movers",
     rows.map(({ node, from }) => ({ ...nodes()[node], from })),
-    [nodeColumn, text("From", (node) => named(node.from)), text("To", (node) => named(node.main)), confidenceColumn],
+    [nodeColumn, text("From", (node) => movedFrom(node)), text("To", (node) => named(node.main)), confidenceColumn],
     otherwise,
   );
 }
@@ -123,7 +124,7 @@ pages.changes = () => {
             ),
           ),
         ],
-        "No community changed.",
+        counts.moved ? "These were not saved." : "No community changed.",
       ),
     ),
   ];

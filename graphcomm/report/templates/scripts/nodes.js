@@ -75,7 +75,7 @@ pages.node = ({ id = "" }) => {
         ),
         ". ",
       ],
-      move && ["It has moved here from ", named(move.from), ". "],
+      move && ["It has moved here from ", movedFrom(move), ". "],
       node.key && `Its id is ${node.key}.`,
     ),
     section("Why it is there", explanation(node)),
