@@ -58,6 +58,8 @@ def test_what_psql_prints(saved):
             "For source, view, target",
         ),
         ("t.txt", "".join(f"{n} 1 {n + 500}\n" for n in range(400)), "For time, source, target"),
+        ("t.csv", "a,b,Remarks\nb,c,checked\na,c,checked\n", "does not show which is which"),
+        ("t.txt", "".join(f"{n + 99} {n % 50} {n % 3}\n" for n in range(400)), "For time, source, target"),
         ("t.xls", "", "save it as .xlsx"),
     ],
 )

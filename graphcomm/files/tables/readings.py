@@ -1,5 +1,6 @@
 """Which column is which in a table without a header: the one usual layout that its content confirms."""
 
+from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -88,7 +89,9 @@ def _is_confirmed(
         elif role == "view":
             most = (max if shared else min)(len(source.values), len(target.values))
             is_apart = column.values.isdisjoint(source.values | target.values)
-            fits = is_apart and len(column.values) <= most and not column.stamps
+            (_, on_top), *below = Counter(row[at] for row in rows).items()
+            is_headed = on_top == 1 and min((count for _, count in below), default=1) > 1  # as by "Remarks"
+            fits = is_apart and len(column.values) <= most and not column.stamps and not is_headed
         else:
             fits = shared > 0 or source.stamps == target.stamps
         if not fits and getattr(options, role, None) in (None, "", "weight"):
@@ -107,7 +110,7 @@ def _third_may_be_an_id(first: _Column, second: _Column, third: _Column, rows: S
     return (recur and len({tuple(row[:3]) for row in rows}) == len(rows)) or any(
         end.whole
         and end.likeness(third) > shared - 0.01
-        and (_FEW * len(third.values) >= len(end.values) or len(other.values) <= _FEW)
+        and (_FEW * len(third.values) >= len(end.values) or not _FEW < len(other.values) <= len(rows) / 2)
         and (len(other.values) < len(third.values) or other.timely)
         for end, other in ((first, second), (second, first))
     )
