@@ -25,17 +25,17 @@ def tested(given: Calibration, folds: Folds, resolution: float, rng: np.random.G
 def learn_resolution(given: Calibration, folds: Folds, rng: np.random.Generator) -> Calibration:
     """`given`, at the coarsest resolution that predicts within a standard error of the best one found.
 
-    From 1, the search goes up to where the planted-partition model asks (Newman 2016), while that gains and
-    the communities stay clear. If it cannot, it goes down. Where nothing is significant it stays at 1.
+    From 1, the search goes up to where the planted-partition model asks (Newman 2016), while that gains.
+    If it cannot, it goes down. Where nothing is significant it stays at 1.
     """
 
     plain = chosen = tested(given, folds, 1.0, rng)
-    while chosen.prediction.assortativity >= CLEAR and (
+    while is_significant(chosen.prediction) and (
         (asked := float(chosen.prediction.resolution)) > STEP**0.5 * chosen.resolution
     ):
         finer = tested(chosen, folds, asked, rng)
         gain = finer.prediction.information - chosen.prediction.information
-        if gain <= _error(finer) or finer.prediction.assortativity < CLEAR:
+        if gain <= _error(finer):
             break
         chosen = finer
     if chosen is not plain:
