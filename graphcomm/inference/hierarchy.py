@@ -64,7 +64,7 @@ def coarser(
             labels, network = merged[labels], aggregate(network, merged)
             yield labels
     last = resolution = effective_count(network.strength, np.arange(network.n_nodes))
-    if follow and last < 2**3:  # An earlier tree gets a new top only once the graph has outgrown the old one.
+    if follow and given:  # A new top would change the path of every node.
         return
     while (resolution := resolution / STEP) > LOWEST and len(network.indices) + len(network.groups.members):
         merged = leiden(network, resolution, seed=rng)
