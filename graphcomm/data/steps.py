@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from graphcomm.errors import InputError, unknown
@@ -47,7 +47,8 @@ def sharing_ids(views: Collection[str], steps: tuple[str, ...]) -> list[tuple[st
 
 def in_order(names: Collection[str]) -> list[str] | None:
     """`names` by their values, if all are numbers or all dates, but for a prefix that they share."""
-    prefix = re.match(r"\D*", commonprefix(list(names)))[0]  # type: ignore[index]  # noqa: RUF071
+    columns = zip(*names, strict=False)
+    prefix = list(takewhile(lambda letters: len(set(letters)) == 1 and not letters[0].isdecimal(), columns))
     for start in (0, len(prefix)):
         for value in (_number, _moment):
             with suppress(ValueError, OverflowError):

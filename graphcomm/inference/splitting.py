@@ -31,10 +31,10 @@ def split_communities(
     """`labels`, with each community split, and its parts again, while the split is clear and significant.
 
     `blocks` is as in `leiden`. Against a `start`, a new split needs twice the evidence, and one that the
-    start has needs only be half as clear, so that close calls stay as they were.
+    start has needs half. So close calls stay as they were, yet parts that have grown together do merge.
     """
     blocks = np.zeros(network.n_nodes, np.int32) if blocks is None else blocks
-    strength, caution = network.strength, edge_unit(network) * (1 if start is None else 2)
+    strength, unit = network.strength, edge_unit(network)
     share = strength / np.maximum(np.bincount(blocks, strength), 1e-300)[blocks]
     labels, nodes = labels.astype(np.int64), np.arange(network.n_nodes)
     while len(nodes):
@@ -51,10 +51,11 @@ def split_communities(
             inertia=0.0 if start is None else INERTIA,
         )
         fit = _fit(network, parts, parents)
-        is_split = _is_worth_it(fit, parents, parts, strength[nodes], share[nodes], caution)
+        caution = np.full(len(fit.chance), unit)
         if earlier is not None:
             was_split = 1 - _fit(network, earlier, parents).chance > (1 - fit.chance) / 2
-            is_split |= was_split & (fit.assortativity >= CLEAR / 2)
+            caution *= np.where(was_split, 1 / 2, 2)
+        is_split = _is_worth_it(fit, parents, parts, strength[nodes], share[nodes], caution)
         is_split &= np.bincount(parents, 1 / np.bincount(parts)[parts]) > 1.5
         again = np.flatnonzero(is_split[parents])
         labels[nodes[again]] = labels.max() + 1 + compact(parts[again], len(parts))[1]
@@ -68,7 +69,12 @@ def naming_cost(labels: np.ndarray, blocks: np.ndarray) -> np.ndarray:
 
 
 def _is_worth_it(
-    fit: Fit, parents: np.ndarray, parts: np.ndarray, strength: np.ndarray, share: np.ndarray, caution: float
+    fit: Fit,
+    parents: np.ndarray,
+    parts: np.ndarray,
+    strength: np.ndarray,
+    share: np.ndarray,
+    caution: np.ndarray,
 ) -> np.ndarray:
     """Per parent, whether its parts are significant in it, and either separate or likelier in the graph."""
     cost, n_edges = caution * naming_cost(parts, parents), np.bincount(parents, strength) / 2

@@ -160,7 +160,7 @@ def test_elements_that_are_not_read_do_not_pile_up(saved, monkeypatch):
         ("g.gml", "graph [ ] graph [ ]", "second graph"),
         ("g.json", '{"nodes": [],\n"links": [}', "line 2: this is not valid JSON"),
         ("g.json", '{"nodes": [{"node": "a", "community": 0}]}', "has no edges"),
-        ("g.json", "[" * 5000, "nests too deeply"),
+        pytest.param("g.json", "[" * 500_000, "nests too deeply", id="deep"),
         ("g.sif", "a b\n", "line 1: a line is one node"),
         ("g.xlsx", "a,b", "not a workbook"),
         ("g.parquet", "a,b", "not a Parquet"),

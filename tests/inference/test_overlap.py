@@ -24,7 +24,7 @@ def bridged():
     return gcm.detect(gcm.from_edges(cliques() + [(0, n, "all") for n in range(10, 17)], nodes=["alone"]))
 
 
-@pytest.mark.parametrize(("share", "mixing", "least"), [(0.1, 0.2, 0.93), (0.5, 0.3, 0.8)])
+@pytest.mark.parametrize(("share", "mixing", "least"), [(0.1, 0.2, 0.93), (0.5, 0.3, 0.85)])
 def test_planted_overlap_is_found(share, mixing, least):
     planted = planted_overlap(3000, share, [mixing] * 3, seed=20)
     result = gcm.detect(planted.graph)

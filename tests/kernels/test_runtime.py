@@ -53,7 +53,7 @@ def test_libraries_get_their_threads_back():
     with runtime.serial_libraries():
         with runtime.serial_libraries():
             pass
-        assert {library["num_threads"] for library in threadpool_info()} == {1}
+        assert max(library["num_threads"] for library in threadpool_info()) == 1
     assert threadpool_info() == before
 
 

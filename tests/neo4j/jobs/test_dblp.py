@@ -116,11 +116,12 @@ def test_ids_last_through_20_nights_of_1_percent_more_papers(driver, shared_data
         )
         written.append(run.nodes_written / len(after))
         before = after
-    fresh = gcm.detect(run.result.graph)
+    # Later nights keep the first night's scale, and modularity compares only at one scale.
+    fresh = gcm.detect(run.result.graph, resolution=run.result.resolution)
     print(
         f"kept {np.round(kept, 3)}, written {np.round(written, 2)}", run.result.modularity, fresh.modularity
     )
     assert column(driver, label="Author") == after
     assert min(kept) >= 0.98
     assert written[0] < 0.5 and np.mean(written) < 0.5
-    assert run.result.modularity >= fresh.modularity - 0.01
+    assert run.result.modularity >= fresh.modularity - 0.005
